@@ -1,0 +1,103 @@
+package dev.drover.api;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.BiConsumer;
+
+/** What the engine offers one step on one thread. Use it only in the call or batch it came with. */
+public interface Context {
+  /**
+   * This thread's session on a connection that the step's options name. It is opened on first use,
+   * kept from batch to batch, and closed by the engine, always after a transient failure. The
+   * source and the transformers share one; each sink has its own.
+   */
+  <S extends AutoCloseable> S session(Connection<S> connection) throws IOException;
+
+  /**
+   * Opens a further session on the {@link Source#heldConnection}, which the engine closes when the
+   * run ends. For holding a snapshot; call it from {@link Source#prepare}.
+   */
+  <S extends AutoCloseable> S hold(Connection<S> connection) throws IOException;
+
+  /**
+   * A copy that can be read again and in pieces. Spooling the same bytes twice copies them once.
+   */
+  Spool spool(Bytes bytes) throws IOException;
+
+  /** Waits for room in the worker's memory budget, before a whole content is taken on the heap. */
+  Reservation reserve(long bytes);
+
+  /** What this step remembers about the job from run to run. */
+  Memory memory();
+
+  /** This sink's receipt for another document of the item in hand, if it has been published. */
+  Optional<Receipt> receipt(String documentKey);
+
+  /** Streams all of this sink's receipts for the job, in the order in which items were listed. */
+  void receipts(BiConsumer<String, Receipt> eachDocumentKeyAndReceipt);
+
+  /** Tells the user something about the run, once however often it is said. */
+  void warn(String message);
+
+  /** Puts a warning on the record of the item that is passing through the steps. */
+  void flag(String message);
+
+  /** Reports a difference or a failed task that belongs to no item. The run ends incomplete. */
+  void discrepancy(String message);
+
+  /**
+   * Runs tasks on the map's threads, each with sessions of its own, and waits for them all. This
+   * thread's sessions are closed first. For {@code prepare} and {@code finish}.
+   */
+  void inParallel(List<Task> tasks);
+
+  /** The map's source, for a sink that has to know more than documents tell. */
+  Source source();
+
+  /** The source's own context on this thread. */
+  Context ofSource();
+
+  /** The map's {@code batchSize}, if the map or the command line sets it. */
+  OptionalInt batchSize();
+
+  /** How many batches run at once. */
+  int threads();
+
+  String runId();
+
+  /** The same for every run of the job, and safe in a file name. */
+  String jobId();
+
+  /** True if the user asked for everything to be delivered again. */
+  boolean redeliver();
+
+  /** Throws if the run is being stopped. Call it in long loops that read no {@link Content}. */
+  void checkStop();
+
+  /** Work for {@link #inParallel}. It is repeated after a transient failure. */
+  @FunctionalInterface
+  interface Task {
+    void run(Context context) throws IOException;
+  }
+
+  /** Room in the memory budget. */
+  interface Reservation extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  /** Text by key, kept in the ledger. What a rehearsal stores is forgotten. */
+  interface Memory {
+    Optional<String> get(String key);
+
+    /** Durable when it returns. */
+    void put(String key, String value);
+
+    /** Gives the value that the key has afterwards. Durable no later than the next receipt. */
+    String putIfAbsent(String key, String value);
+
+    void remove(String key);
+  }
+}

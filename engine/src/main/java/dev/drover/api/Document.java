@@ -1,0 +1,220 @@
+package dev.drover.api;
+
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What flows through a map's steps. Immutable: every {@code with} method gives a changed copy. */
+public final class Document {
+  private final String key;
+  // These are set only on a fresh copy, before anyone else can see it.
+  private @Nullable String parent;
+  private String name;
+  private List<String> folder = List.of();
+  private List<List<String>> otherFolders = List.of();
+  private Map<String, Object> properties = Map.of();
+  private List<Content> contents = List.of();
+  private List<Permission> permissions = List.of();
+  private @Nullable Instant modified;
+  private @Nullable Version version;
+  private @Nullable Rows rows;
+
+  private Document(String key, String name) {
+    this.key = key;
+    this.name = name;
+  }
+
+  /** A document with nothing but a key and a name. The key is, or starts with, its item's. */
+  public static Document of(String key, String name) {
+    return new Document(key, name);
+  }
+
+  /**
+   * A document inside this one, such as an attachment. It inherits the folders, properties,
+   * permissions and date, and has no content yet.
+   *
+   * @param part its position, which must be the same in every run
+   */
+  public Document child(String part, String name) {
+    Document child = copy(key + "#" + part);
+    child.parent = key;
+    child.name = name;
+    child.contents = List.of();
+    child.version = null;
+    child.rows = null;
+    return child;
+  }
+
+  public String key() {
+    return key;
+  }
+
+  /** The key of the document that contains this one. */
+  public @Nullable String parent() {
+    return parent;
+  }
+
+  /** As the source has it: any text at all, which a sink must make safe. */
+  public String name() {
+    return name;
+  }
+
+  public List<String> folder() {
+    return folder;
+  }
+
+  /** Where else the source files it. */
+  public List<List<String>> otherFolders() {
+    return otherFolders;
+  }
+
+  /**
+   * Each value is a {@code String}, {@code Boolean}, {@code Long}, {@code Double}, {@code
+   * BigDecimal}, {@code Instant} or {@code LocalDate}; or, if the property repeats, a {@code List}
+   * of those. A property with no value is absent.
+   */
+  public Map<String, Object> properties() {
+    return properties;
+  }
+
+  public List<Content> contents() {
+    return contents;
+  }
+
+  public Optional<Content> primary() {
+    return contents.stream().filter(content -> content.role() == Content.Role.PRIMARY).findFirst();
+  }
+
+  public List<Permission> permissions() {
+    return permissions;
+  }
+
+  /** The source's own date for it: when a file was last changed, or a message arrived. */
+  public @Nullable Instant modified() {
+    return modified;
+  }
+
+  public @Nullable Version version() {
+    return version;
+  }
+
+  public @Nullable Rows rows() {
+    return rows;
+  }
+
+  public Document withName(String name) {
+    return with(copy -> copy.name = name);
+  }
+
+  public Document withFolder(List<String> folder) {
+    return with(copy -> copy.folder = List.copyOf(folder));
+  }
+
+  public Document withOtherFolders(List<List<String>> folders) {
+    return with(copy -> copy.otherFolders = folders.stream().map(List::copyOf).toList());
+  }
+
+  /** Sets one property, or removes it if the value is null. */
+  public Document withProperty(String name, @Nullable Object value) {
+    Map<String, Object> changed = new LinkedHashMap<>(properties);
+    if (value == null) {
+      changed.remove(name);
+    } else {
+      changed.put(name, checked(name, value));
+    }
+    return with(copy -> copy.properties = Collections.unmodifiableMap(changed));
+  }
+
+  /** Replaces all the properties. */
+  public Document withProperties(Map<String, ?> properties) {
+    Map<String, Object> changed = new LinkedHashMap<>();
+    properties.forEach((name, value) -> changed.put(name, checked(name, value)));
+    return with(copy -> copy.properties = Collections.unmodifiableMap(changed));
+  }
+
+  /** Replaces all the contents with this one. */
+  public Document withContent(Content content) {
+    return withContents(List.of(content));
+  }
+
+  public Document withContents(List<Content> contents) {
+    return with(copy -> copy.contents = List.copyOf(contents));
+  }
+
+  public Document withPermissions(List<Permission> permissions) {
+    return with(copy -> copy.permissions = List.copyOf(permissions));
+  }
+
+  public Document withModified(@Nullable Instant modified) {
+    return with(copy -> copy.modified = modified);
+  }
+
+  public Document withVersion(@Nullable Version version) {
+    return with(copy -> copy.version = version);
+  }
+
+  public Document withRows(Rows rows) {
+    return with(copy -> copy.rows = rows);
+  }
+
+  @Override
+  public String toString() {
+    return key;
+  }
+
+  private Document with(Consumer<Document> change) {
+    Document copy = copy(key);
+    change.accept(copy);
+    return copy;
+  }
+
+  private Document copy(String newKey) {
+    Document copy = new Document(newKey, name);
+    copy.parent = parent;
+    copy.folder = folder;
+    copy.otherFolders = otherFolders;
+    copy.properties = properties;
+    copy.contents = contents;
+    copy.permissions = permissions;
+    copy.modified = modified;
+    copy.version = version;
+    copy.rows = rows;
+    return copy;
+  }
+
+  private static Object checked(String name, Object value) {
+    return value instanceof Collection<?> values
+        ? values.stream().map(each -> single(name, each)).toList()
+        : single(name, value);
+  }
+
+  private static Object single(String name, @Nullable Object value) {
+    if (value instanceof String
+        || value instanceof Long
+        || value instanceof Instant
+        || value instanceof Boolean
+        || value instanceof Double
+        || value instanceof BigDecimal
+        || value instanceof LocalDate) {
+      return value;
+    }
+    if (value instanceof Integer || value instanceof Short || value instanceof Byte) {
+      return ((Number) value).longValue();
+    }
+    if (value instanceof Number number) {
+      return new BigDecimal(number.toString());
+    }
+    throw new ItemException(
+        "property-type",
+        "Property %s cannot hold %s. Give it text, numbers, dates or true and false."
+            .formatted(name, value == null ? "null" : "a " + value.getClass().getSimpleName()));
+  }
+}

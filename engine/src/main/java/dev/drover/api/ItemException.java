@@ -1,0 +1,51 @@
+package dev.drover.api;
+
+import org.jspecify.annotations.Nullable;
+
+/** This item cannot be delivered. It is recorded as failed, and the run goes on. */
+public final class ItemException extends DroverException {
+  private final String kind;
+  private final boolean pausesGroup;
+
+  /**
+   * Makes a failure of one item.
+   *
+   * @param kind the cause that failures are grouped and retried by, such as {@code missing-file}
+   */
+  public ItemException(String kind, String message) {
+    this(kind, message, null, false);
+  }
+
+  public ItemException(String kind, String message, Throwable cause) {
+    this(kind, message, cause, false);
+  }
+
+  private ItemException(
+      String kind, String message, @Nullable Throwable cause, boolean pausesGroup) {
+    super(message, cause);
+    this.kind = kind;
+    this.pausesGroup = pausesGroup;
+  }
+
+  /** Someone else has changed or removed what Drover delivered. */
+  public static ItemException conflict(String target) {
+    return new ItemException(
+        "conflict",
+        target
+            + " is not as Drover left it, so it was not touched. Save what you need from it, then"
+            + " run verify --repair.");
+  }
+
+  /** The same failure, which also leaves the rest of the item's group pending in this run. */
+  public ItemException pausingGroup() {
+    return new ItemException(kind, String.valueOf(getMessage()), getCause(), true);
+  }
+
+  public String kind() {
+    return kind;
+  }
+
+  public boolean pausesGroup() {
+    return pausesGroup;
+  }
+}

@@ -1,0 +1,11 @@
+package dev.drover.api;
+
+import java.util.List;
+
+/**
+ * A table chunk's rows, in place of byte content. They have one reader and are never spooled. The
+ * engine only carries them: how they are read is between the source and a sink that takes rows.
+ */
+public interface Rows {
+  List<String> columnNames();
+}

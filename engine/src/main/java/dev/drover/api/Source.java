@@ -1,0 +1,101 @@
+package dev.drover.api;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Lists items, and reads them into documents. It never changes what it reads. */
+public non-sealed interface Source extends Connector {
+  /**
+   * What is read: server and account, directory or database, without secrets, filters or tuning.
+   * With the map's name, it identifies the job.
+   */
+  String location();
+
+  /** Runs once a run, before the sinks are prepared; also in runs that list nothing. */
+  default void prepare(Context context) throws IOException {}
+
+  /**
+   * Lists a page, which may be of any length: the engine stores items as they come and starts work
+   * at once. After a transient failure, the same cursor is asked for again.
+   *
+   * @param cursor null for the first page
+   * @return the next page's cursor, or null when everything has been listed
+   */
+  @Nullable String list(@Nullable String cursor, Listing listing, Context context)
+      throws IOException;
+
+  /** Reads items of one group, in any order, and tells {@code reading} what became of each. */
+  void read(List<Item> items, Reading reading, Context context) throws IOException;
+
+  /** Adjusts how the map's work is cut and spread. */
+  default Pace pace(Pace requested) {
+    return requested;
+  }
+
+  /** The connection on which {@link Context#hold} will be called, if any. */
+  default Optional<Connection<?>> heldConnection() {
+    return Optional.empty();
+  }
+
+  /**
+   * For a source that can renumber its items, as IMAP does when UIDVALIDITY changes. Documents of a
+   * new numbering take over, one for one, the receipts of equal hash from the earlier ones.
+   */
+  default Optional<Numbering> numbering(Item item) {
+    return Optional.empty();
+  }
+
+  /** Takes the items of a page. */
+  interface Listing {
+    void add(Item item);
+
+    /**
+     * Lists something that cannot be read, such as a locked folder, so that it counts as failed. A
+     * {@code retry} hands it to {@link Source#read} like any other failed item.
+     */
+    void failed(Item item, ItemException why);
+  }
+
+  /** Takes the documents of a batch. An item that is never mentioned fails. */
+  interface Reading {
+    /**
+     * Takes the item's document through every step before it returns, so its contents need only be
+     * readable until then. The item's own failure is recorded, not thrown; any exception that does
+     * come out must be let through. The document's key is the item's.
+     */
+    void accept(Item item, Document document);
+
+    /** As {@link #accept(Item, Document)}, for an item with several documents, such as versions. */
+    void accept(Item item, Iterable<Document> documents);
+
+    /** The item was deleted after it was listed. */
+    void vanished(Item item);
+
+    void failed(Item item, ItemException why);
+
+    /**
+     * False when the content will probably not be opened, so that it should not be fetched ahead.
+     */
+    boolean wantsContent(Item item);
+  }
+
+  /**
+   * How work is cut and spread.
+   *
+   * @param batchSize the most items in a batch
+   * @param batchBytes the size at which a batch is full
+   * @param threads the most batches at once
+   * @param groups the most groups being worked on at once
+   */
+  record Pace(int batchSize, long batchBytes, int threads, int groups) {}
+
+  /**
+   * Two prefixes of an item's key.
+   *
+   * @param family starts the keys of every numbering of the item's group, and of no other group
+   * @param current starts the keys of the item's own numbering only
+   */
+  record Numbering(String family, String current) {}
+}

@@ -1,0 +1,26 @@
+package dev.drover.api;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An option with {@code ${…}} expressions, evaluated for each document. Every method throws {@link
+ * ItemException} if the document lacks a property that has no default.
+ */
+public interface Template {
+  /**
+   * The value: a lone expression keeps its type (see {@link Document#properties}) and may be null,
+   * and anything else is text.
+   */
+  @Nullable Object value(Document document);
+
+  /** The value as text. */
+  String text(Document document);
+
+  /**
+   * The value as path segments. Slashes written in the template and the entries of a list divide
+   * segments; a slash inside a value does not. Segments are raw: making them safe is the sink's
+   * job.
+   */
+  List<String> segments(Document document);
+}
