@@ -23,6 +23,10 @@
       <artifactId>caffeine</artifactId>
     </dependency>
     <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.drover</groupId>
       <artifactId>drover-testkit</artifactId>
       <scope>test</scope>

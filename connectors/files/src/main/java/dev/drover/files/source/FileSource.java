@@ -1,0 +1,121 @@
+package dev.drover.files.source;
+
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.DroverException;
+import dev.drover.api.FatalException;
+import dev.drover.api.Item;
+import dev.drover.api.Option;
+import dev.drover.api.Source;
+import dev.drover.api.Validation;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
+
+@Description("Reads every file below a folder. A later run takes those whose size or time changed.")
+record FileSource(
+    @Option("The folder to read.") Path directory,
+    @Option("Take only files that match one of these globs, such as *.pdf or Contracts/2023/**.")
+        List<String> include,
+    @Option("Leave out files and folders that match one of these globs.") List<String> exclude,
+    @Option("Take only files last changed at or after this time.") @Nullable Instant modifiedSince,
+    @Option("Take only files last changed before this time.") @Nullable Instant modifiedBefore,
+    @Option(value = "Read what symbolic links point to, or else skip them.", fallback = "true")
+        boolean followLinks)
+    implements Source {
+
+  @Override
+  public void validate(Validation validation) {
+    validateGlobs("include", include, validation);
+    validateGlobs("exclude", exclude, validation);
+    if (modifiedSince != null
+        && modifiedBefore != null
+        && !modifiedSince.isBefore(modifiedBefore)) {
+      validation.error("modifiedBefore", "No file can match: it must be later than modifiedSince.");
+    }
+  }
+
+  private static void validateGlobs(String option, List<String> globs, Validation validation) {
+    for (String glob : globs) {
+      try {
+        var unused = new Globs(List.of(glob));
+      } catch (PatternSyntaxException e) {
+        validation.error(option, "'%s' is not a glob: %s.".formatted(glob, e.getDescription()));
+      }
+    }
+  }
+
+  @Override
+  public String location() {
+    return directory.toString();
+  }
+
+  @Override
+  public void prepare(Context context) {
+    requireDirectory();
+  }
+
+  @Override
+  public @Nullable String list(@Nullable String cursor, Listing listing, Context context)
+      throws IOException {
+    requireDirectory();
+    new FolderWalk(this, listing, context).run();
+    return null;
+  }
+
+  @Override
+  public void read(List<Item> items, Reading reading, Context context) {
+    for (Item item : items) {
+      boolean undecodable = item.key().startsWith(FolderWalk.URI_KEY);
+      Path path = undecodable ? Path.of(URI.create(item.key())) : directory.resolve(item.key());
+      if (item.key().endsWith("/") && Files.isDirectory(path)) {
+        reading.failed(
+            item, FolderWalk.unreadableFolder(path, "only a run lists folders, a retry does not"));
+        continue;
+      }
+      LocalFile file;
+      try {
+        file = LocalFile.at(path);
+      } catch (NoSuchFileException e) {
+        // A share that has gone away must not pass for files that were deleted.
+        requireDirectory();
+        if (Files.isSymbolicLink(path)) {
+          reading.failed(item, FolderWalk.brokenLink(path));
+        } else {
+          reading.vanished(item);
+        }
+        continue;
+      } catch (IOException e) {
+        reading.failed(item, LocalFile.unreadable(path, e));
+        continue;
+      }
+      reading.accept(
+          item, file.document(item.key(), directory).withProperty("modifiedDate", file.modified()));
+    }
+  }
+
+  boolean inPeriod(Instant modified) {
+    return (modifiedSince == null || !modified.isBefore(modifiedSince))
+        && (modifiedBefore == null || modified.isBefore(modifiedBefore));
+  }
+
+  private void requireDirectory() {
+    try (var unused = Files.newDirectoryStream(directory)) {
+      // Opening it is the test.
+    } catch (IOException e) {
+      String reason =
+          e instanceof NotDirectoryException ? "it is a file" : DroverException.reason(e);
+      throw new FatalException(
+          "Cannot read the folder %s: %s. Check the source's directory, and that it is mounted."
+              .formatted(directory, reason),
+          e);
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.drover.files.source;
+
+import dev.drover.api.Claims;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Patterns for relative paths, read as a {@code .gitignore} would read them, in any letter case. A
+ * pattern that matches a folder matches everything in it.
+ */
+final class Globs {
+  private final List<PathMatcher> matchers;
+
+  /** Throws {@link PatternSyntaxException} for a malformed pattern. */
+  Globs(List<String> patterns) {
+    matchers =
+        patterns.stream()
+            .flatMap(Globs::spellings)
+            .distinct()
+            .map(glob -> FileSystems.getDefault().getPathMatcher("glob:" + glob))
+            .toList();
+  }
+
+  boolean matches(String relativePath) {
+    if (matchers.isEmpty()) {
+      return false;
+    }
+    // A name that could not be decoded could not be encoded again either.
+    Path path = Path.of(Claims.fold(relativePath).replace('\uFFFD', '_'));
+    return matchers.stream().anyMatch(matcher -> matcher.matches(path));
+  }
+
+  /** Java's {@code **} never stands for no folder at all, so those cases are spelt out. */
+  private static Stream<String> spellings(String pattern) {
+    String glob = Claims.fold(pattern.strip()).replace('\\', '/').replaceFirst("/$", "");
+    String rooted = glob.contains("/") ? glob.replaceFirst("^\\.?/", "") : "**/" + glob;
+    return Stream.of(rooted.replaceFirst("/\\*\\*$", ""))
+        .flatMap(each -> Stream.of(each, each.replaceFirst("^\\*\\*/", "")))
+        .flatMap(each -> Stream.of(each, each.replace("/**/", "/")))
+        .flatMap(each -> Stream.of(each, each + "/**"));
+  }
+}

@@ -1,0 +1,98 @@
+package dev.drover.files.source;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.Bytes;
+import dev.drover.api.Content;
+import dev.drover.api.Document;
+import dev.drover.api.DroverException;
+import dev.drover.api.ItemException;
+import dev.drover.api.VanishedException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URLConnection;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.input.ProxyInputStream;
+
+/** A regular file, as it was when it was looked at. */
+record LocalFile(Path path, BasicFileAttributes attributes) {
+  /** Follows symbolic links. */
+  static LocalFile at(Path path) throws IOException {
+    BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+    if (!attributes.isRegularFile()) {
+      throw new FileSystemException(path.toString(), null, "it is not a regular file");
+    }
+    return new LocalFile(path, attributes);
+  }
+
+  static ItemException unreadable(Path path, IOException cause) {
+    return new ItemException(
+        "unreadable-file",
+        "Cannot read %s: %s. Make it readable, then retry."
+            .formatted(path, DroverException.reason(cause)),
+        cause);
+  }
+
+  /** Changes when the size or the time of the last change does. */
+  String version() {
+    return attributes.size() + "@" + attributes.lastModifiedTime().to(TimeUnit.MICROSECONDS);
+  }
+
+  Instant modified() {
+    return attributes.lastModifiedTime().toInstant();
+  }
+
+  /** A document named as the file is, and filed as the file is below {@code root}, if it is. */
+  Document document(String key, Path root) {
+    List<String> folder = new ArrayList<>();
+    if (path.startsWith(root)) {
+      for (int i = root.getNameCount(); i < path.getNameCount() - 1; i++) {
+        folder.add(path.getName(i).toString());
+      }
+    }
+    String name = String.valueOf(path.getFileName());
+    String type = URLConnection.guessContentTypeFromName(name.replace('#', '_').replace('?', '_'));
+    return Document.of(key, name)
+        .withFolder(folder)
+        .withModified(modified())
+        .withContent(
+            Content.primary(
+                requireNonNullElse(type, Content.UNKNOWN_TYPE),
+                attributes.size(),
+                Bytes.reopening(this::open)));
+  }
+
+  private InputStream open() throws IOException {
+    try {
+      return new ProxyInputStream(Files.newInputStream(path)) {
+        @Override
+        protected void afterRead(int count) throws IOException {
+          if (count < 0) {
+            requireUnchanged();
+          }
+        }
+      };
+    } catch (NoSuchFileException e) {
+      throw new VanishedException(path + " was deleted before it could be read.");
+    } catch (FileSystemException e) {
+      throw unreadable(path, e);
+    }
+  }
+
+  /** A copy of a file that is being written may be half old and half new. */
+  private void requireUnchanged() throws IOException {
+    if (!at(path).version().equals(version())) {
+      throw new ItemException(
+          "changed-while-read",
+          path + " changed while it was being read. Retry when nothing is writing to it.");
+    }
+  }
+}
