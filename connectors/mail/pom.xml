@@ -27,6 +27,15 @@
       <artifactId>angus-mail</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.tika</groupId>
+      <artifactId>tika-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jsoup</groupId>
+      <artifactId>jsoup</artifactId>
+      <version>1.24.1</version>
+    </dependency>
+    <dependency>
       <groupId>dev.drover</groupId>
       <artifactId>drover-testkit</artifactId>
       <scope>test</scope>

@@ -1,0 +1,72 @@
+package dev.drover.mail.internal;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Turns the character set labels that mail carries into what their writers meant. */
+public final class Charsets {
+  private static final Charset WESTERN = Charset.forName("windows-1252");
+
+  /** Mail programs write the wider set under the narrower one's name, or under one of their own. */
+  private static final Map<String, String> MEANT =
+      Map.ofEntries(
+          Map.entry("iso-8859-1", "windows-1252"),
+          Map.entry("iso-8859-8-i", "ISO-8859-8"),
+          Map.entry("iso-8859-9", "windows-1254"),
+          Map.entry("tis-620", "x-windows-874"),
+          Map.entry("gb2312", "GB18030"),
+          Map.entry("gb_2312-80", "GB18030"),
+          Map.entry("gbk", "GB18030"),
+          Map.entry("x-gbk", "GB18030"),
+          Map.entry("big5", "x-windows-950"),
+          Map.entry("euc-kr", "x-windows-949"),
+          Map.entry("cp949", "x-windows-949"),
+          Map.entry("shift_jis", "windows-31j"),
+          Map.entry("cp932", "windows-31j"),
+          Map.entry("iso-2022-jp", "x-windows-50221"),
+          Map.entry("macintosh", "x-MacRoman"),
+          Map.entry("latin-1", "windows-1252"));
+
+  private Charsets() {}
+
+  /** The character set behind a label, if Java has it. */
+  public static Optional<Charset> named(String label) {
+    try {
+      String name = label.strip().toLowerCase(Locale.ROOT);
+      Charset charset = Charset.forName(MEANT.getOrDefault(name, name));
+      String wider = MEANT.get(charset.name().toLowerCase(Locale.ROOT));
+      return Optional.of(wider == null ? charset : Charset.forName(wider));
+    } catch (IllegalArgumentException unknown) {
+      return Optional.empty();
+    }
+  }
+
+  /** Decodes by the label. ASCII and unknown labels say nothing, so they count as none. */
+  public static String decode(byte[] bytes, String label) {
+    return named(label)
+        .filter(charset -> !charset.equals(StandardCharsets.US_ASCII))
+        .map(charset -> new String(bytes, charset))
+        .orElseGet(() -> decodeUnlabelled(bytes, ""));
+  }
+
+  /**
+   * Decodes bytes that carry no label of their own: as UTF-8 (RFC 6532) if they are that, and
+   * otherwise by the label of the message around them.
+   */
+  public static String decodeUnlabelled(byte[] bytes, String messageLabel) {
+    try {
+      return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException older) {
+      return new String(
+          bytes,
+          named(messageLabel)
+              .filter(charset -> !charset.name().matches("US-ASCII|UTF-.*"))
+              .orElse(WESTERN));
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.drover.mail.mime;
+
+import dev.drover.api.ByteSize;
+
+/** How much structure one message may have, everything attached to it included. */
+final class Allowance {
+  static final int MAX_DEPTH = 64;
+  static final int MAX_PARTS = 5_000;
+  static final int MAX_HEADER_BYTES = 4 << 20;
+
+  /** A line costs at least this much, which bounds their number too. */
+  private static final int LEAST_LINE = 64;
+
+  private int parts;
+  private long headerBytes;
+
+  /** A limit was passed. The message completes "The message has …". */
+  static final class Exceeded extends Exception {
+    private Exceeded(String what) {
+      super(what);
+    }
+  }
+
+  void part(int depth) throws Exceeded {
+    if (depth > MAX_DEPTH) {
+      throw new Exceeded("parts nested deeper than the limit of " + MAX_DEPTH + " levels");
+    }
+    if (++parts > MAX_PARTS) {
+      throw new Exceeded("more parts than the limit of " + MAX_PARTS);
+    }
+  }
+
+  void headerLine(int length) throws Exceeded {
+    headerBytes += Math.max(length, LEAST_LINE);
+    if (headerBytes > MAX_HEADER_BYTES) {
+      throw new Exceeded("more headers than the limit of " + new ByteSize(MAX_HEADER_BYTES));
+    }
+  }
+}

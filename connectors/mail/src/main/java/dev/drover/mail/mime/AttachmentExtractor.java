@@ -1,0 +1,50 @@
+package dev.drover.mail.mime;
+
+import dev.drover.api.Content;
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.Document;
+import dev.drover.api.Transformer;
+import dev.drover.mail.internal.Lines;
+import dev.drover.mail.internal.Messages;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+@Description(
+    "Passes a message on, then a child document for each attachment, with those of attached"
+        + " messages and winmail.dat. Other documents pass unchanged.")
+record AttachmentExtractor() implements Transformer {
+  @Override
+  public void apply(Document document, Consumer<Document> next, Context context)
+      throws IOException {
+    Content content = document.primary().orElse(null);
+    if (content == null || !Messages.mayBeMessage(document, content)) {
+      next.accept(document);
+      return;
+    }
+    Slice bytes = Slice.of(content.bytes(), context);
+    Set<String> warnings = new LinkedHashSet<>();
+    List<Document> attachments = List.of();
+    try {
+      if (Messages.isMessage(document, content) || looksLikeMail(bytes)) {
+        attachments = Unpacker.attachments(document, bytes, context, warnings::add);
+      }
+      warnings.forEach(context::flag);
+    } catch (Allowance.Exceeded e) {
+      context.flag(
+          "The message has " + e.getMessage() + ", so it was delivered whole and not unpacked.");
+    }
+    next.accept(content.bytes().repeatable() ? document : bytes.spooledInto(document));
+    attachments.forEach(next);
+  }
+
+  private static boolean looksLikeMail(Slice bytes) throws IOException, Allowance.Exceeded {
+    try (InputStream in = bytes.open()) {
+      return Headers.ofMessage(new Lines(in), new Allowance(), warning -> {}).looksLikeMail();
+    }
+  }
+}
