@@ -1,0 +1,148 @@
+package dev.drover.mail.store;
+
+import dev.drover.api.Claims;
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.Digest;
+import dev.drover.api.Document;
+import dev.drover.api.DroverException;
+import dev.drover.api.FatalException;
+import dev.drover.api.Finding;
+import dev.drover.api.ItemException;
+import dev.drover.api.Json;
+import dev.drover.api.Option;
+import dev.drover.api.Receipt;
+import dev.drover.api.Sink;
+import dev.drover.api.Template;
+import dev.drover.api.Validation;
+import dev.drover.api.Verdict;
+import dev.drover.api.Write;
+import dev.drover.mail.internal.Messages;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * A receipt's target is the file as it was named when written. Its detail has the {@code flags}
+ * delivered, and the file that it {@code replaces}, if any.
+ */
+@Description("Writes messages into a Maildir++ that Dovecot can serve, with flags and keywords.")
+record MaildirSink(
+    @Option("The Maildir, which is created if it is missing. INBOX is its top.") Path directory,
+    @Option(value = "The mail folder of each message.", fallback = "${folder}") Template folder)
+    implements Sink {
+
+  @Override
+  public String location() {
+    return directory.toString();
+  }
+
+  @Override
+  public void validate(Validation validation) {
+    if (File.separatorChar != '/') {
+      validation.error("directory", "A Maildir's file names hold a colon, which Windows forbids.");
+    }
+  }
+
+  @Override
+  public void prepare(Context context) {
+    try {
+      MaildirBatch.create(directory);
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  @Override
+  public Batch open(Context context) {
+    return new MaildirBatch(this, context);
+  }
+
+  @Override
+  public Receipt rehearse(Write write, Context context) {
+    Messages.require(write.document());
+    return Receipt.of(directoryOf(write.document()).resolve("cur").toString());
+  }
+
+  @Override
+  public Finding find(Receipt intent, Claims claims, Context context) throws IOException {
+    Path target = Path.of(intent.target());
+    Optional<Path> file = new MaildirFolder(MaildirFolder.directoryOf(target)).find(target);
+    if (file.isEmpty()) {
+      return new Finding.Absent();
+    }
+    Object replaces = Json.object(intent.detail()).get("replaces");
+    if (replaces != null && Files.exists(Path.of(replaces.toString()))) {
+      if (Path.of(replaces.toString()).equals(file.get())) {
+        return new Finding.Absent();
+      }
+      // The new file is complete, and only the removal of the old one was cut off.
+      Files.delete(Path.of(replaces.toString()));
+    }
+    Directories.sync(Objects.requireNonNull(file.get().getParent()));
+    return new Finding.Delivered(intent);
+  }
+
+  @Override
+  public Verdict verify(Receipt receipt, Context context) {
+    return verify(List.of(receipt), context).get(0);
+  }
+
+  @Override
+  public List<Verdict> verify(List<Receipt> receipts, Context context) {
+    Map<Path, MaildirFolder> folders = new HashMap<>();
+    List<Verdict> verdicts = new ArrayList<>();
+    for (Receipt receipt : receipts) {
+      Path target = Path.of(receipt.target());
+      try {
+        Optional<Path> file =
+            folders
+                .computeIfAbsent(MaildirFolder.directoryOf(target), MaildirFolder::new)
+                .find(target);
+        if (file.isEmpty()) {
+          verdicts.add(Verdict.missing("the message is no longer in its folder"));
+        } else {
+          verdicts.add(
+              holds(file.get(), receipt) ? Verdict.same() : Verdict.different("its bytes differ"));
+        }
+      } catch (IOException e) {
+        verdicts.add(Verdict.unreadable(DroverException.reason(e)));
+      }
+    }
+    return verdicts;
+  }
+
+  @Override
+  public void remove(Receipt receipt, Context context) throws IOException {
+    Path target = Path.of(receipt.target());
+    Optional<Path> file = new MaildirFolder(MaildirFolder.directoryOf(target)).find(target);
+    if (file.isPresent()) {
+      if (!holds(file.get(), receipt)) {
+        throw ItemException.conflict(file.get().toString());
+      }
+      Files.delete(file.get());
+    }
+  }
+
+  Path directoryOf(Document message) {
+    return MaildirLayout.directory(directory, folder.segments(message));
+  }
+
+  FatalException unwritable(IOException cause) {
+    return new FatalException(
+        "Cannot write to the Maildir %s: %s. Mend that and run the map again."
+            .formatted(directory, DroverException.reason(cause)),
+        cause);
+  }
+
+  static boolean holds(Path file, Receipt receipt) throws IOException {
+    return Digest.of(file).sha256().equals(receipt.sha256());
+  }
+}

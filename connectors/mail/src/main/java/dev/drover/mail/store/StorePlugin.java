@@ -1,0 +1,13 @@
+package dev.drover.mail.store;
+
+import dev.drover.api.Connector;
+import dev.drover.api.Plugin;
+import java.util.List;
+
+/** The connectors for mail on disk. */
+public final class StorePlugin implements Plugin {
+  @Override
+  public List<Class<? extends Connector>> connectors() {
+    return List.of(MboxSource.class, MaildirSource.class, MaildirSink.class, FolderCopies.class);
+  }
+}
