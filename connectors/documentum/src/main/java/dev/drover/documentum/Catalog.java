@@ -1,0 +1,102 @@
+package dev.drover.documentum;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.drover.api.ItemException;
+import dev.drover.api.Permission;
+import dev.drover.documentum.Repository.DataType;
+import dev.drover.documentum.Repository.StoredContent;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What many objects share: folders, types, formats and ACLs. One run's threads share it, and a miss
+ * is fetched on the session of the thread that missed.
+ */
+final class Catalog {
+  /** The kind of a failure that is due to the account's rights. */
+  static final String FORBIDDEN = "forbidden";
+
+  private final Attributes attributes;
+  private final Cache<String, List<String>> folders = cache(20_000);
+  private final Cache<String, Map<String, DataType>> types = cache(500);
+  private final Cache<String, List<Permission>> acls = cache(5_000);
+  private final Cache<String, StoredContent> formats = cache(1_000);
+
+  Catalog(Attributes attributes) {
+    this.attributes = attributes;
+  }
+
+  private static <V> Cache<String, V> cache(int entries) {
+    return Caffeine.newBuilder().maximumSize(entries).executor(Runnable::run).build();
+  }
+
+  Attributes attributes() {
+    return attributes;
+  }
+
+  /** A folder's paths; none if the account cannot see it. */
+  List<String> paths(Repository session, String folderId) throws IOException {
+    return get(
+        folders,
+        folderId,
+        () -> {
+          try {
+            return new Fields(session.object(folderId).orElse(Map.of())).texts("r_folder_path");
+          } catch (ItemException e) {
+            if (e.kind().equals(FORBIDDEN)) {
+              return List.of();
+            }
+            throw e;
+          }
+        });
+  }
+
+  Map<String, DataType> type(Repository session, String name) throws IOException {
+    return get(types, name, () -> session.attributes(name));
+  }
+
+  List<Permission> acl(Repository session, Fields object) throws IOException {
+    if (object.text("acl_name").isEmpty()) {
+      return session.permissions(object.id());
+    }
+    String key = object.text("acl_domain") + "\n" + object.text("acl_name");
+    return get(acls, key, () -> session.permissions(object.id()));
+  }
+
+  /**
+   * An object's pages, and its renditions if wanted. The attributes of a one-page object say all
+   * there is to know once its format has been seen, which saves a third of the requests.
+   */
+  List<StoredContent> contents(Repository session, Fields object, boolean renditions)
+      throws IOException {
+    long pages = object.number("r_page_cnt", -1);
+    if (pages == 0 && !renditions) {
+      return List.of();
+    }
+    StoredContent like = formats.getIfPresent(object.text("a_content_type"));
+    if (pages == 1 && !renditions && like != null) {
+      long size = object.number("r_full_content_size", -1);
+      return List.of(
+          new StoredContent(like.format(), 0, "", false, like.mimeType(), like.extension(), size));
+    }
+    List<StoredContent> contents = session.contents(object.id());
+    contents.forEach(content -> formats.put(content.format(), content));
+    return contents.stream().filter(content -> renditions || !content.rendition()).toList();
+  }
+
+  /** Fetches outside the cache's lock, so that a slow request holds up no other thread. */
+  private static <V> V get(Cache<String, V> cache, String key, Fetch<V> fetch) throws IOException {
+    V value = cache.getIfPresent(key);
+    if (value == null) {
+      value = fetch.get();
+      cache.put(key, value);
+    }
+    return value;
+  }
+
+  private interface Fetch<V> {
+    V get() throws IOException;
+  }
+}

@@ -1,0 +1,184 @@
+package dev.drover.documentum;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.Connection;
+import dev.drover.api.Description;
+import dev.drover.api.DroverException;
+import dev.drover.api.Option;
+import dev.drover.api.Secret;
+import dev.drover.api.Validation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+@Description("An account on a Documentum repository, through REST Services or a plugin.")
+final class DctmConnectionProvider implements Connection<Repository> {
+  private static final String REST = "rest";
+
+  record Options(
+      @Option("Where REST Services answers, such as https://ecm.example.org/dctm-rest.")
+          @Nullable URI url,
+      @Option("The repository (docbase) name.") String repository,
+      @Option("The account. Only a superuser sees every document.") @Nullable String username,
+      @Option("Its password.") @Nullable Secret password,
+      @Option("A bearer token, in place of a password.") @Nullable Secret token,
+      @Option("Where to get and renew bearer tokens, such as from OTDS.")
+          BearerTokens.@Nullable OAuth oauth,
+      @Option("A dfc.properties file. Drover uses its dfc.date_format; a plugin gets all of it.")
+          @Nullable Path dfcProperties,
+      @Option(value = "The zone of dates that arrive as text without one.", fallback = "UTC")
+          ZoneId timeZone,
+      @Option(
+              value =
+                  "Where content comes from: local (through REST Services), dc-pref (ACS or BOCS"
+                      + " where offered) or dc-only.",
+              fallback = "local")
+          String mediaUrlPolicy,
+      @Option("The network location that selects a BOCS cache.") @Nullable String networkLocation,
+      @Option(value = "How long the server may stay silent.", fallback = "2m", min = 1)
+          Duration timeout,
+      @Option(value = "The most sessions that all maps may have open.", fallback = "10", min = 1)
+          int maxSessions,
+      @Option(value = "rest, or the name of a plugin's RepositoryProvider.", fallback = REST)
+          String implementation) {}
+
+  private final Options options;
+  private final BearerTokens tokens;
+  private @Nullable Map<String, String> dfcProperties;
+  private @Nullable Catalog catalog;
+
+  DctmConnectionProvider(Options options) {
+    this.options = options;
+    this.tokens = new BearerTokens(options);
+  }
+
+  @Override
+  public void validate(Validation validation) {
+    URI url = options.url();
+    if (url != null && (url.getUserInfo() != null || url.getQuery() != null)) {
+      validation.error("url", "Give only the address, without a login or a query in it.");
+    }
+    if (!List.of("local", "dc-pref", "dc-only").contains(options.mediaUrlPolicy())) {
+      validation.error("mediaUrlPolicy", "It must be local, dc-pref or dc-only.");
+    }
+    if (options.implementation().equals(REST)) {
+      if (url == null) {
+        validation.error("url", "REST Services needs a url, which usually ends in /dctm-rest.");
+      }
+      if (!tokens.inUse() && (options.username() == null || options.password() == null)) {
+        validation.error("password", "Give a username and a password, or a token, or oauth.");
+      }
+    } else if (provider().isEmpty()) {
+      validation.error(
+          "implementation",
+          "No plugin provides '%s'. Put its jar in plugins/, or leave this out to use REST Services."
+              .formatted(options.implementation()));
+    }
+    try {
+      var unused = attributes();
+    } catch (IOException e) {
+      validation.error("dfcProperties", "Cannot read it: " + DroverException.reason(e) + ".");
+    } catch (IllegalArgumentException e) {
+      validation.error("dfcProperties", "It, or its date format, is malformed: " + e.getMessage());
+    }
+  }
+
+  @Override
+  public String account() {
+    BearerTokens.OAuth oauth = options.oauth();
+    String user =
+        requireNonNullElse(options.username(), oauth == null ? "token" : oauth.clientId());
+    URI url = options.url();
+    String server = url == null ? options.implementation() : RestClient.base(url);
+    return "%s/repositories/%s as %s".formatted(server, options.repository(), user);
+  }
+
+  @Override
+  public int maxSessions() {
+    return options.maxSessions();
+  }
+
+  @Override
+  public Repository open() throws IOException {
+    if (options.implementation().equals(REST)) {
+      return RestRepository.open(options, tokens);
+    }
+    return provider()
+        .orElseThrow()
+        .open(
+            new RepositoryProvider.Login(
+                options.url(),
+                options.repository(),
+                options.username(),
+                options.password(),
+                dfcProperties(),
+                options.timeout()));
+  }
+
+  @Override
+  public void ping(Repository session) throws IOException {
+    session.superuser();
+  }
+
+  @Override
+  public List<Setting> settings() {
+    List<Setting> settings = new ArrayList<>();
+    settings.add(setting("implementation", options.implementation(), REST));
+    settings.add(new Setting("login", tokens.inUse() ? "bearer token" : "password", "map"));
+    settings.add(setting("mediaUrlPolicy", options.mediaUrlPolicy(), "local"));
+    settings.add(setting("maxSessions", options.maxSessions(), "10"));
+    settings.add(setting("timeout", options.timeout().toSeconds() + "s", "120s"));
+    settings.add(setting("timeZone", options.timeZone().normalized(), "Z"));
+    try {
+      String format = dfcProperties().getOrDefault(DfcProperties.DATE_FORMAT, "ISO 8601");
+      settings.add(setting(DfcProperties.DATE_FORMAT, format, "ISO 8601"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return settings;
+  }
+
+  private static Setting setting(String name, Object value, String fallback) {
+    String text = value.toString();
+    return new Setting(name, text, text.equals(fallback) ? "default" : "map");
+  }
+
+  /** What this run's threads have learnt about the repository. */
+  synchronized Catalog catalog() throws IOException {
+    if (catalog == null) {
+      catalog = new Catalog(attributes());
+    }
+    return catalog;
+  }
+
+  private Attributes attributes() throws IOException {
+    String format = dfcProperties().getOrDefault(DfcProperties.DATE_FORMAT, "");
+    return new Attributes(
+        format.isEmpty() ? null : DfcProperties.dateFormat(format), options.timeZone());
+  }
+
+  private synchronized Map<String, String> dfcProperties() throws IOException {
+    if (dfcProperties == null) {
+      Path file = options.dfcProperties();
+      dfcProperties = file == null ? Map.of() : DfcProperties.read(file);
+    }
+    return dfcProperties;
+  }
+
+  private Optional<RepositoryProvider> provider() {
+    return ServiceLoader.load(RepositoryProvider.class).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(provider -> provider.name().equals(options.implementation()))
+        .findFirst();
+  }
+}

@@ -1,0 +1,130 @@
+package dev.drover.documentum;
+
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.Document;
+import dev.drover.api.ItemException;
+import dev.drover.api.Option;
+import dev.drover.api.Transformer;
+import dev.drover.api.Validation;
+import dev.drover.api.VanishedException;
+import dev.drover.api.Version;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+@Description("Fetches the Documentum object whose id is in the property r_object_id.")
+record DctmContentExtractor(
+    @Option("The repository.") DctmConnectionProvider connection,
+    @Option(value = "Make its attributes properties.", fallback = "true") boolean extractMetadata,
+    @Option("Only these attributes. A * stands for any letters, as in acme_*.")
+        List<String> attributes,
+    @Option(value = "Take every page of its primary content.", fallback = "true")
+        boolean extractContent,
+    @Option(value = "Take the paths of its folders.", fallback = "true") boolean extractFolders,
+    @Option(value = "Pass on every version, oldest first.", fallback = "false")
+        boolean extractAllVersions,
+    @Option(value = "Take its renditions too.", fallback = "false") boolean extractRenditions,
+    @Option(value = "Take its ACL, with restrictions.", fallback = "false")
+        boolean extractPermissions,
+    @Option(value = "Describe its relations in relation_* properties.", fallback = "false")
+        boolean extractRelations,
+    @Option(value = "Describe a virtual document in component_* properties.", fallback = "true")
+        boolean extractComponents)
+    implements Transformer {
+
+  private static final int MANY_THREADS = 4;
+
+  @Override
+  public void validate(Validation validation) {
+    if (validation.source().orElse(null) instanceof DctmSource source
+        && !source.extractedBy(this)) {
+      validation.error(
+          "type", "A map's DctmContentExtractors must extract the same things, attributes aside.");
+    }
+    if (extractRenditions && !extractContent) {
+      validation.error("extractRenditions", "It needs extractContent.");
+    } else if (extractRenditions) {
+      validation.warn("extractRenditions", renditionCost(validation.threads()));
+    }
+  }
+
+  @Override
+  public List<String> diagnose(Context context) {
+    return extractRenditions && context.threads() > MANY_THREADS
+        ? List.of(renditionCost(context.threads()))
+        : List.of();
+  }
+
+  private static String renditionCost(int threads) {
+    return ("Renditions cost the Content Server one more request a document and a download each, up"
+            + " to %d at once from this map. If it slows down, lower threads or maxSessions, run"
+            + " fewer maps together, or set mediaUrlPolicy to dc-pref.")
+        .formatted(threads);
+  }
+
+  boolean extractsTheSameAs(DctmContentExtractor other) {
+    return switches().equals(other.switches());
+  }
+
+  private List<Boolean> switches() {
+    return List.of(
+        extractContent,
+        extractFolders,
+        extractAllVersions,
+        extractRenditions,
+        extractPermissions,
+        extractRelations,
+        extractComponents);
+  }
+
+  /** An object with components is treated as a virtual document, whether or not it is marked. */
+  static boolean isVirtual(Fields object) {
+    boolean folder = object.id().startsWith("0b") || object.id().startsWith("0c");
+    return Set.of("1", "true").contains(object.text("r_is_virtual_doc"))
+        || (!folder && object.number("r_link_cnt", 0) > 0);
+  }
+
+  @Override
+  public boolean readsContent() {
+    return false;
+  }
+
+  @Override
+  public void apply(Document listed, Consumer<Document> next, Context context) throws IOException {
+    String id = new Fields(listed.properties()).id();
+    if (!id.matches("\\p{XDigit}{16}")) {
+      throw new ItemException(
+          "no-object-id",
+          "%s needs an object id in the property r_object_id, which holds '%s'."
+              .formatted(listed.name(), id));
+    }
+    Repository session = context.session(connection);
+    List<Map<String, Object>> found =
+        extractAllVersions ? session.versions(id) : session.object(id).stream().toList();
+    if (found.isEmpty()) {
+      String message = "The repository has no object " + id + " that this account can see.";
+      throw context.source() instanceof DctmSource
+          ? new VanishedException(message)
+          : new ItemException("missing-object", message);
+    }
+    Extraction extraction = new Extraction(this, session, context);
+    if (!extractAllVersions) {
+      next.accept(extraction.document(listed.key(), listed, new Fields(found.get(0))));
+      return;
+    }
+    String previous = null;
+    for (Fields version : VersionOrder.oldestFirst(found.stream().map(Fields::new).toList())) {
+      String key = listed.key() + "@" + version.id();
+      List<String> labels = VersionOrder.labels(version);
+      next.accept(
+          extraction
+              .document(key, listed, version)
+              .withVersion(
+                  new Version(listed.key(), labels, previous, labels.contains("CURRENT"))));
+      previous = key;
+    }
+  }
+}

@@ -1,0 +1,197 @@
+package dev.drover.documentum;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.Document;
+import dev.drover.api.FatalException;
+import dev.drover.api.Item;
+import dev.drover.api.ItemException;
+import dev.drover.api.Json;
+import dev.drover.api.Option;
+import dev.drover.api.Source;
+import dev.drover.api.Validation;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+@Description("Lists the objects that a DQL query finds. A DctmContentExtractor then fetches them.")
+final class DctmSource implements Source {
+  private static final int DEFAULT_PAGE = 200;
+  private static final String CHRONICLE = "i_chronicle_id";
+
+  /** Single-valued only: with a repeating attribute, a page could end inside an object. */
+  private static final List<String> LISTED = List.of(Fields.ID, CHRONICLE, "object_name");
+
+  private static final String[] DETAILS = {
+    Fields.ID,
+    CHRONICLE,
+    "object_name",
+    "r_modify_date",
+    "i_vstamp",
+    "r_full_content_size",
+    "acl_name",
+    "r_is_virtual_doc",
+    "r_link_cnt",
+    "i_folder_id"
+  };
+
+  record Options(
+      @Option("The repository.") DctmConnectionProvider connection,
+      @Option("Which objects to take. Its FROM and WHERE count; Drover chooses columns and order.")
+          String dql,
+      @Option(
+              value = "Rows a page and items a batch, in place of the map's.",
+              min = 1,
+              max = 10_000)
+          @Nullable Integer batchSize) {}
+
+  private final Options options;
+  private volatile @Nullable DctmContentExtractor extractor;
+
+  DctmSource(Options options) {
+    this.options = options;
+  }
+
+  /**
+   * Tells the source what the map extracts, which decides what an item is and what counts as a
+   * change to it. The extractor calls this while the map is validated.
+   *
+   * @return false if another extractor has asked for different things
+   */
+  boolean extractedBy(DctmContentExtractor step) {
+    DctmContentExtractor earlier = extractor;
+    extractor = step;
+    return earlier == null || earlier.extractsTheSameAs(step);
+  }
+
+  @Override
+  public void validate(Validation validation) {
+    try {
+      var unused = Dql.parse(options.dql());
+    } catch (IllegalArgumentException e) {
+      validation.error("dql", String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Override
+  public String location() {
+    return options.connection().account();
+  }
+
+  @Override
+  public Pace pace(Pace requested) {
+    int batchSize = requireNonNullElse(options.batchSize(), requested.batchSize());
+    return new Pace(batchSize, requested.batchBytes(), requested.threads(), requested.groups());
+  }
+
+  @Override
+  public void prepare(Context context) throws IOException {
+    warnings(context).forEach(context::warn);
+  }
+
+  @Override
+  public List<String> diagnose(Context context) throws IOException {
+    List<String> advice = warnings(context);
+    Repository session = context.session(options.connection());
+    for (Map<String, Object> row :
+        page(session, List.of(Fields.ID, "r_page_cnt"), null, 20).rows()) {
+      Fields object = new Fields(row);
+      if (object.number("r_page_cnt", 0) > 0) {
+        advice.addAll(session.diagnose(object.id()));
+        break;
+      }
+    }
+    return advice;
+  }
+
+  private List<String> warnings(Context context) throws IOException {
+    List<String> warnings = new ArrayList<>();
+    if (!context.session(options.connection()).superuser()) {
+      warnings.add(
+          location()
+              + " is not a superuser. Documentum silently leaves out what an account may not see,"
+              + " so this run cannot prove that it is complete.");
+    }
+    if (extractor == null) {
+      warnings.add("The map has no DctmContentExtractor: documents have only a name and an id.");
+    }
+    return warnings;
+  }
+
+  @Override
+  public @Nullable String list(@Nullable String cursor, Listing listing, Context context)
+      throws IOException {
+    Repository session = context.session(options.connection());
+    int size = requireNonNullElse(options.batchSize(), context.batchSize().orElse(DEFAULT_PAGE));
+    Repository.Page page = page(session, LISTED, cursor, size);
+    List<Fields> rows = page.rows().stream().map(Fields::new).toList();
+    try {
+      items(rows, session, context).forEach(listing::add);
+    } catch (ItemException refused) {
+      throw new FatalException(String.valueOf(refused.getMessage()), refused);
+    }
+    return page.more() && !rows.isEmpty() ? rows.get(rows.size() - 1).id() : null;
+  }
+
+  private Repository.Page page(
+      Repository session, List<String> columns, @Nullable String cursor, int size)
+      throws IOException {
+    try {
+      return Queries.page(session, Dql.parse(options.dql()), columns, cursor, size);
+    } catch (ItemException refused) {
+      throw new FatalException(
+          refused.getMessage() + " Check the source's dql, which must select sysobjects.", refused);
+    }
+  }
+
+  private Collection<Item> items(List<Fields> rows, Repository session, Context context)
+      throws IOException {
+    DctmContentExtractor wanted = extractor;
+    boolean trees = wanted != null && wanted.extractAllVersions();
+    // Keyed by its tree, a document stays one item when a new version becomes the current one.
+    String keyedBy = trees || !Dql.parse(options.dql()).allVersions() ? CHRONICLE : Fields.ID;
+    String unit = trees ? CHRONICLE : Fields.ID;
+    List<String> units = rows.stream().map(row -> row.text(unit)).toList();
+    List<Fields> details =
+        Queries.matching(session, "dm_sysobject (ALL)", unit + " IN (?)", units, DETAILS);
+    Map<String, List<Fields>> members =
+        details.stream().collect(Collectors.groupingBy(object -> object.text(unit)));
+    Fingerprints fingerprints =
+        wanted == null ? null : new Fingerprints(details, wanted, session, context);
+
+    Map<String, Item> items = new LinkedHashMap<>();
+    for (Fields row : rows) {
+      if (items.containsKey(row.text(unit))) {
+        continue;
+      }
+      // An object that was deleted a moment ago stays listed, so that it is counted as vanished.
+      List<Fields> objects = members.getOrDefault(row.text(unit), List.of(row));
+      Fields newest = objects.get(objects.size() - 1);
+      Item item =
+          Item.of(row.text(keyedBy))
+              .withLabel("%s (%s)".formatted(objects.get(0).text("object_name"), row.text(unit)))
+              .withSize(objects.stream().mapToLong(o -> o.number("r_full_content_size", 0)).sum())
+              .withVersions(newest.id(), newest.text("i_vstamp"))
+              .withData(
+                  Json.write(Map.of(Fields.ID, newest.id(), "name", newest.text("object_name"))));
+      items.put(row.text(unit), fingerprints == null ? item : fingerprints.stamp(item, objects));
+    }
+    return items.values();
+  }
+
+  @Override
+  public void read(List<Item> items, Reading reading, Context context) {
+    for (Item item : items) {
+      Fields data = new Fields(Json.object(item.data()));
+      reading.accept(
+          item, Document.of(item.key(), data.text("name")).withProperty(Fields.ID, data.id()));
+    }
+  }
+}

@@ -1,0 +1,194 @@
+package dev.drover.documentum;
+
+import dev.drover.api.Content;
+import dev.drover.api.Context;
+import dev.drover.api.Document;
+import dev.drover.api.ItemException;
+import dev.drover.api.Permission;
+import dev.drover.api.VanishedException;
+import dev.drover.documentum.Repository.Component;
+import dev.drover.documentum.Repository.StoredContent;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.IOCase;
+import org.apache.commons.io.input.ProxyInputStream;
+
+/** Makes documents of objects, on one thread's session. */
+final class Extraction {
+  private final DctmContentExtractor wanted;
+  private final Repository session;
+  private final Context context;
+  private final Catalog catalog;
+
+  Extraction(DctmContentExtractor wanted, Repository session, Context context) throws IOException {
+    this.wanted = wanted;
+    this.session = session;
+    this.context = context;
+    this.catalog = wanted.connection().catalog();
+  }
+
+  /** The object as a document, with what earlier steps have put on {@code listed}. */
+  Document document(String key, Document listed, Fields object) throws IOException {
+    Document document =
+        Document.of(key, object.text("object_name"))
+            .withFolder(listed.folder())
+            .withProperties(properties(listed, object))
+            .withModified(catalog.attributes().time("r_modify_date", object.text("r_modify_date")));
+    if (wanted.extractFolders()) {
+      document = filed(document, object);
+    }
+    if (wanted.extractPermissions()) {
+      document = document.withPermissions(permissions(object));
+    }
+    return wanted.extractContent() ? document.withContents(contents(object)) : document;
+  }
+
+  private Map<String, Object> properties(Document listed, Fields object) throws IOException {
+    Map<String, Object> properties = new LinkedHashMap<>(listed.properties());
+    properties.put(Fields.ID, object.id());
+    if (wanted.extractMetadata()) {
+      var types = catalog.type(session, object.text("r_object_type"));
+      properties.putAll(catalog.attributes().typed(object, types, this::allowed));
+    }
+    if (wanted.extractRelations()) {
+      List<Fields> relations = Queries.relations(session, List.of(object.id()));
+      put(properties, "relation_name", relations, each -> each.text("relation_name"));
+      put(properties, "relation_parent_id", relations, each -> each.text("parent_id"));
+      put(properties, "relation_child_id", relations, each -> each.text("child_id"));
+      put(properties, "relation_child_label", relations, each -> each.text("child_label"));
+    }
+    if (wanted.extractComponents() && DctmContentExtractor.isVirtual(object)) {
+      List<Component> components = session.components(object.id());
+      put(properties, "component_number", components, Component::number);
+      put(properties, "component_id", components, Component::id);
+      put(properties, "component_chronicle_id", components, Component::chronicleId);
+      put(properties, "component_name", components, Component::name);
+      put(properties, "component_binding", components, Component::binding);
+    }
+    return properties;
+  }
+
+  private static <T> void put(
+      Map<String, Object> properties, String name, List<T> rows, Function<T, String> column) {
+    if (!rows.isEmpty()) {
+      properties.put(name, rows.stream().map(column).toList());
+    }
+  }
+
+  private boolean allowed(String attribute) {
+    return wanted.attributes().isEmpty()
+        || wanted.attributes().stream()
+            .anyMatch(glob -> FilenameUtils.wildcardMatch(attribute, glob, IOCase.INSENSITIVE));
+  }
+
+  private Document filed(Document document, Fields object) throws IOException {
+    List<List<String>> folders = new ArrayList<>();
+    for (String id : object.texts("i_folder_id")) {
+      List<String> paths = catalog.paths(session, id);
+      if (paths.isEmpty()) {
+        context.flag("It is in the folder " + id + ", whose path this account cannot see.");
+      }
+      for (String path : paths) {
+        folders.add(Stream.of(path.split("/")).filter(name -> !name.isEmpty()).toList());
+      }
+    }
+    return folders.isEmpty()
+        ? document
+        : document.withFolder(folders.get(0)).withOtherFolders(folders.subList(1, folders.size()));
+  }
+
+  /** In a shared ACL, dm_owner and dm_group stand for someone else on every object. */
+  private List<Permission> permissions(Fields object) throws IOException {
+    List<Permission> permissions = new ArrayList<>();
+    for (Permission entry : catalog.acl(session, object)) {
+      String meant =
+          switch (entry.principal()) {
+            case "dm_owner" -> object.text("owner_name");
+            case "dm_group" -> object.text("group_name");
+            default -> "";
+          };
+      permissions.add(
+          meant.isEmpty() ? entry : new Permission(entry.kind(), meant, entry.rights()));
+    }
+    return permissions;
+  }
+
+  private List<Content> contents(Fields object) throws IOException {
+    List<StoredContent> stored =
+        new ArrayList<>(catalog.contents(session, object, wanted.extractRenditions()));
+    long pages = stored.stream().filter(content -> !content.rendition()).count();
+    if (pages < object.number("r_page_cnt", 0)) {
+      if (session.object(object.id()).isEmpty()) {
+        throw new VanishedException(object.id() + " was deleted before it could be read.");
+      }
+      throw new ItemException(
+          "missing-content",
+          "%s should have %s page(s) of content, but the repository offers %d. Check it there."
+              .formatted(object.id(), object.text("r_page_cnt"), pages));
+    }
+    stored.sort(
+        Comparator.comparing(StoredContent::rendition)
+            .thenComparing(content -> content.rendition() ? content.format() : "")
+            .thenComparing(StoredContent::page)
+            .thenComparing(StoredContent::modifier));
+    List<Content> contents = new ArrayList<>();
+    for (StoredContent content : stored) {
+      Content.Role page = contents.isEmpty() ? Content.Role.PRIMARY : Content.Role.PAGE;
+      Map<String, String> attributes = new HashMap<>();
+      attributes.put("format", content.format());
+      attributes.put("page", String.valueOf(content.page()));
+      attributes.put("modifier", content.modifier());
+      attributes.put("extension", content.extension());
+      attributes.values().removeIf(String::isBlank);
+      contents.add(
+          new Content(
+              content.rendition() ? Content.Role.RENDITION : page,
+              content.mimeType().isBlank() ? Content.UNKNOWN_TYPE : content.mimeType(),
+              content.size(),
+              attributes,
+              () -> open(object.id(), content)));
+    }
+    return contents;
+  }
+
+  private InputStream open(String id, StoredContent content) throws IOException {
+    InputStream bytes =
+        content.rendition() && !session.streams()
+            ? reserved(id, content)
+            : session.open(id, content);
+    String what = "Page %d of %s as %s".formatted(content.page(), id, content.format());
+    return Reply.atLeast(content.size(), bytes, what);
+  }
+
+  /** Holds room in the memory budget for as long as the stream is open. */
+  private InputStream reserved(String id, StoredContent content) throws IOException {
+    Context.Reservation room = context.reserve(Math.max(0, content.size()));
+    try {
+      return new ProxyInputStream(session.open(id, content)) {
+        private boolean released;
+
+        @Override
+        public void close() throws IOException {
+          if (!released) {
+            released = true;
+            try (room) {
+              super.close();
+            }
+          }
+        }
+      };
+    } catch (IOException | RuntimeException | Error e) {
+      room.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package dev.drover.documentum;
+
+import dev.drover.api.FatalException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Runs queries page by page, and makes sure that no row can have been skipped. */
+final class Queries {
+  private static final int PAGE = 1000;
+
+  /** DQL travels in the URL, and servlet containers refuse headers past 8 KB. */
+  private static final int LONGEST_LIST = 2500;
+
+  private Queries() {}
+
+  /** The rows after an id. */
+  static Repository.Page page(
+      Repository session, Dql dql, List<String> columns, @Nullable String after, int size)
+      throws IOException {
+    Repository.Page page = session.query(dql.after(after, columns), size);
+    String last = "";
+    for (Map<String, Object> row : page.rows()) {
+      String id = new Fields(row).id();
+      if (id.isEmpty() || id.compareTo(last) < 0 || (after != null && id.compareTo(after) <= 0)) {
+        throw new FatalException(
+            "The repository did not answer in the order of r_object_id, so objects could be missed."
+                + " The query was: "
+                + dql.after(after, columns));
+      }
+      last = id;
+    }
+    return page;
+  }
+
+  /**
+   * Every row that matches any of the values.
+   *
+   * @param condition has {@code ?} wherever the list of values belongs
+   */
+  static List<Fields> matching(
+      Repository session,
+      String from,
+      String condition,
+      Collection<String> values,
+      String... columns)
+      throws IOException {
+    Map<String, Fields> rows = new TreeMap<>();
+    for (String list : lists(values)) {
+      Dql dql = Dql.of(from, condition.replace("?", list));
+      String after = null;
+      for (boolean more = true; more; ) {
+        Repository.Page page = page(session, dql, List.of(columns), after, PAGE);
+        List<Fields> found = page.rows().stream().map(Fields::new).toList();
+        found.forEach(row -> rows.put(row.id(), row));
+        more = page.more() && !found.isEmpty();
+        if (more) {
+          // The end of a page can cut a repeating attribute short, so its last row is read again.
+          after = found.get(Math.max(0, found.size() - 2)).id();
+        }
+      }
+    }
+    return List.copyOf(rows.values());
+  }
+
+  /** The relations that any of the objects takes part in. */
+  static List<Fields> relations(Repository session, Collection<String> ids) throws IOException {
+    return matching(
+        session,
+        "dm_relation",
+        "parent_id IN (?) OR child_id IN (?)",
+        ids,
+        Fields.ID,
+        "relation_name",
+        "parent_id",
+        "child_id",
+        "child_label");
+  }
+
+  private static List<String> lists(Collection<String> values) {
+    List<String> lists = new ArrayList<>();
+    List<String> list = new ArrayList<>();
+    int length = 0;
+    for (String value : new TreeSet<>(values)) {
+      String literal = Dql.quote(value);
+      list.add(literal);
+      length += Reply.encode(literal + ",").length();
+      if (length >= LONGEST_LIST) {
+        lists.add(String.join(",", list));
+        list.clear();
+        length = 0;
+      }
+    }
+    if (!list.isEmpty()) {
+      lists.add(String.join(",", list));
+    }
+    return lists;
+  }
+}

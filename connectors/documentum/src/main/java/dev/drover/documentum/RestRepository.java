@@ -1,0 +1,306 @@
+package dev.drover.documentum;
+
+import dev.drover.api.FatalException;
+import dev.drover.api.ItemException;
+import dev.drover.api.Permission;
+import dev.drover.api.TransientException;
+import dev.drover.api.VanishedException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A session on Documentum REST Services. */
+final class RestRepository implements Repository {
+  private final DctmConnectionProvider.Options options;
+  private final RestClient client;
+
+  /** The largest page that the server has been found to accept. */
+  private int largestPage = Integer.MAX_VALUE;
+
+  private RestRepository(DctmConnectionProvider.Options options, BearerTokens tokens) {
+    this.options = options;
+    this.client = new RestClient(options, tokens);
+  }
+
+  static Repository open(DctmConnectionProvider.Options options, BearerTokens tokens)
+      throws IOException {
+    Repository session = new RestRepository(options, tokens);
+    session.superuser();
+    return session;
+  }
+
+  @Override
+  public boolean superuser() throws IOException {
+    Reply reply = client.get("/currentuser", Map.of());
+    if (reply.status() != 200) {
+      throw new FatalException(
+          "Cannot log in to %s (%s). Check the connection's url and repository."
+              .formatted(client.uri("", Map.of()), reply.problem()));
+    }
+    return (reply.json().object("properties").number("user_privileges", 0) & 16) != 0;
+  }
+
+  @Override
+  public Page query(String dql, int rows) throws IOException {
+    // Past rest.paging.max.size, some servers shorten the page and others refuse it.
+    for (int size = Math.min(rows, largestPage); ; size /= 2) {
+      Reply reply = client.get("", Map.of("dql", dql, "page", 1, "items-per-page", size));
+      if (reply.status() == 200) {
+        largestPage = size < rows ? size : largestPage;
+        Fields feed = reply.json();
+        return new Page(properties(feed.objects("entries")), hasNext(feed));
+      }
+      if (reply.status() != 400 || size == 1 || reply.problem().contains("DM_QUERY")) {
+        throw refused("the query " + dql, reply);
+      }
+    }
+  }
+
+  @Override
+  public Optional<Map<String, Object>> object(String id) throws IOException {
+    return resource(path(id), Map.of()).map(object -> object.object("properties").values());
+  }
+
+  @Override
+  public List<Map<String, Object>> versions(String id) throws IOException {
+    return properties(feed(path(id) + "/versions", Map.of("view", ":all")));
+  }
+
+  @Override
+  public List<StoredContent> contents(String id) throws IOException {
+    List<StoredContent> contents = new ArrayList<>();
+    Map<String, String> parameters = Map.of("view", ":all", "media-url-policy", "local");
+    for (Map<String, Object> properties : properties(feed(path(id) + "/contents", parameters))) {
+      Fields content = new Fields(properties);
+      // Objects can share a content, even as several pages. These three lists run in parallel.
+      List<String> parents = content.texts("parent_id");
+      List<String> pages = content.texts("page");
+      List<String> modifiers = content.texts("page_modifier");
+      for (int i = 0; i < Math.max(1, parents.size()); i++) {
+        if (parents.contains(id) ? parents.get(i).equals(id) : i == 0) {
+          contents.add(
+              new StoredContent(
+                  content.text("full_format"),
+                  i < pages.size() ? Integer.parseInt(pages.get(i)) : 0,
+                  i < modifiers.size() ? modifiers.get(i).strip() : "",
+                  content.number("rendition", 0) != 0,
+                  content.text("mime_type"),
+                  content.text("dos_extension"),
+                  content.number("full_content_size", -1)));
+        }
+      }
+    }
+    return contents.stream().distinct().toList();
+  }
+
+  @Override
+  public InputStream open(String id, StoredContent content) throws IOException {
+    Map<String, Object> which =
+        Map.of("format", content.format(), "page", content.page(), "modifier", content.modifier());
+    Reply reply = client.download(link(id, which));
+    if (reply.status() == 200) {
+      return reply.body();
+    }
+    String what = "page %d of %s as %s".formatted(content.page(), id, content.format());
+    ItemException refusal = refused(what, reply);
+    if (reply.status() == 404 && object(id).isEmpty()) {
+      throw new VanishedException(id + " was deleted before it could be read.");
+    }
+    throw refusal;
+  }
+
+  /** A signed link expires in minutes, so it is asked for only at the moment it is needed. */
+  private String link(String id, Map<String, Object> which) throws IOException {
+    if (!options.mediaUrlPolicy().equals("local")) {
+      List<Fields> links = enclosures(id, which, options.mediaUrlPolicy());
+      if (!links.isEmpty()) {
+        return links.get(0).text("href");
+      }
+      if (options.mediaUrlPolicy().equals("dc-only") && object(id).isPresent()) {
+        throw new ItemException(
+            "no-distributed-content",
+            "Neither ACS nor BOCS offers the content of %s. Set mediaUrlPolicy to dc-pref."
+                .formatted(id));
+      }
+    }
+    return client.uri(path(id) + "/content-media", which).toString();
+  }
+
+  private List<Fields> enclosures(String id, Map<String, Object> which, String policy)
+      throws IOException {
+    Map<String, Object> parameters = new HashMap<>(which);
+    parameters.put("media-url-policy", policy);
+    if (options.networkLocation() != null) {
+      parameters.put("network-location", options.networkLocation());
+    }
+    return resource(path(id) + "/contents/content", parameters).stream()
+        .flatMap(content -> content.objects("links").stream())
+        .filter(link -> link.text("rel").equals("enclosure"))
+        .sorted(Comparator.comparing(RestRepository::isLocal))
+        .toList();
+  }
+
+  private static boolean isLocal(Fields link) {
+    return link.text("title").equalsIgnoreCase("LOCAL");
+  }
+
+  @Override
+  public boolean streams() {
+    return true;
+  }
+
+  @Override
+  public Map<String, DataType> attributes(String type) throws IOException {
+    Reply reply = client.get("/types/" + Reply.encode(type), Map.of("inherited", true));
+    if (reply.status() != 200) {
+      throw refused("the type " + type, reply);
+    }
+    Map<String, DataType> attributes = new HashMap<>();
+    for (Fields attribute : reply.json().objects("properties")) {
+      attributes.put(
+          attribute.text("name"),
+          switch (attribute.text("type").toLowerCase(Locale.ROOT)) {
+            case "id" -> DataType.ID;
+            case "boolean" -> DataType.BOOLEAN;
+            case "integer" -> DataType.INTEGER;
+            case "double" -> DataType.DOUBLE;
+            case "time", "date", "datetime" -> DataType.TIME;
+            default -> DataType.STRING;
+          });
+    }
+    return attributes;
+  }
+
+  @Override
+  public List<Permission> permissions(String id) throws IOException {
+    Reply reply = client.get(path(id) + "/permission-set", Map.of());
+    if (reply.status() != 200) {
+      throw refused("the permissions of " + id, reply);
+    }
+    Fields set = reply.json();
+    return Stream.of(
+            set.objects("permitted").stream().map(each -> entry(Permission.Kind.ALLOW, each)),
+            set.objects("restricted").stream().map(each -> entry(Permission.Kind.RESTRICT, each)),
+            groups(Permission.Kind.REQUIRED_GROUP, set, "requiredGroup", "required-group"),
+            groups(
+                Permission.Kind.REQUIRED_GROUP_SET, set, "requiredGroupSet", "required-group-set"))
+        .flatMap(entries -> entries)
+        .toList();
+  }
+
+  private static Permission entry(Permission.Kind kind, Fields entry) {
+    List<String> rights =
+        Stream.of("basic-permission", "extend-permissions", "application-permission")
+            .flatMap(name -> entry.texts(name).stream())
+            .flatMap(text -> Stream.of(text.split(",")))
+            .map(right -> right.strip().toLowerCase(Locale.ROOT))
+            .filter(right -> !right.isEmpty())
+            .toList();
+    return new Permission(kind, entry.text("accessor"), rights);
+  }
+
+  private static Stream<Permission> groups(Permission.Kind kind, Fields set, String... spellings) {
+    return Stream.of(spellings)
+        .flatMap(name -> set.texts(name).stream())
+        .map(group -> new Permission(kind, group, List.of()));
+  }
+
+  @Override
+  public List<Component> components(String id) throws IOException {
+    return feed(path(id) + "/vd-nodes", Map.of("depth", -1)).stream()
+        .map(entry -> entry.object("content"))
+        .filter(node -> !node.text("selected-object-id").equals(id))
+        .map(
+            node ->
+                new Component(
+                    node.text("vdm-number"),
+                    node.text("selected-object-id"),
+                    node.text("chronicle-id"),
+                    node.text("selected-object-name"),
+                    node.text("binding")))
+        .toList();
+  }
+
+  @Override
+  public List<String> diagnose(String id) throws IOException {
+    if (!options.mediaUrlPolicy().equals("local")
+        || enclosures(id, Map.of(), "all").stream().allMatch(RestRepository::isLocal)) {
+      return List.of();
+    }
+    return List.of(
+        "Every byte passes through the Content Server and REST Services, although the repository"
+            + " offers ACS or BOCS. Set mediaUrlPolicy to dc-pref to take that load off them.");
+  }
+
+  /** REST Services keeps no session to end. */
+  @Override
+  public void close() {}
+
+  private static String path(String id) {
+    return "/objects/" + Reply.encode(id);
+  }
+
+  private Optional<Fields> resource(String path, Map<String, ?> parameters) throws IOException {
+    Reply reply = client.get(path, parameters);
+    if (reply.status() == 200) {
+      return Optional.of(reply.json());
+    }
+    if (reply.status() != 404) {
+      throw refused(path.substring(1), reply);
+    }
+    // A servlet container answers 404 to everything while it redeploys. Nothing has been deleted.
+    if (reply.error().text("code").isEmpty()) {
+      throw new TransientException(
+          "HTTP 404 for %s came from a proxy or container, not from REST Services."
+              .formatted(client.uri(path, Map.of())));
+    }
+    return Optional.empty();
+  }
+
+  /** The entries of every page; none if there is no such feed. */
+  private List<Fields> feed(String path, Map<String, ?> parameters) throws IOException {
+    Map<String, Object> paged = new HashMap<>(parameters);
+    paged.put("inline", true);
+    List<Fields> entries = new ArrayList<>();
+    for (int page = 1; ; page++) {
+      paged.put("page", page);
+      Optional<Fields> feed = resource(path, paged);
+      if (feed.isEmpty()) {
+        return List.of();
+      }
+      entries.addAll(feed.get().objects("entries"));
+      if (!hasNext(feed.get())) {
+        return entries;
+      }
+    }
+  }
+
+  private static boolean hasNext(Fields feed) {
+    return !feed.objects("entries").isEmpty()
+        && feed.objects("links").stream().anyMatch(link -> link.text("rel").equals("next"));
+  }
+
+  private static List<Map<String, Object>> properties(List<Fields> entries) {
+    return entries.stream()
+        .map(entry -> entry.object("content").object("properties").values())
+        .toList();
+  }
+
+  private static ItemException refused(String what, Reply reply) {
+    boolean forbidden = reply.status() == 403;
+    return new ItemException(
+        forbidden ? Catalog.FORBIDDEN : "repository-error",
+        "The repository refused %s (%s). %s"
+            .formatted(
+                what,
+                reply.problem(),
+                forbidden ? "Use an account that may read it." : "Its own log may say more."));
+  }
+}
