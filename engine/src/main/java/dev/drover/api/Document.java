@@ -85,6 +85,18 @@ public final class Document {
     return properties;
   }
 
+  /**
+   * How this document spells a property that a map names: as given, unless it has no such property
+   * and exactly one that differs only in letter case.
+   */
+  public String spelling(String property) {
+    if (properties.containsKey(property)) {
+      return property;
+    }
+    List<String> alike = properties.keySet().stream().filter(property::equalsIgnoreCase).toList();
+    return alike.size() == 1 ? alike.get(0) : property;
+  }
+
   public List<Content> contents() {
     return contents;
   }
