@@ -1,0 +1,123 @@
+package dev.drover.files.source;
+
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.CsvRecordHandler;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import dev.drover.api.DroverException;
+import dev.drover.api.FatalException;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+
+/** Reads an {@link Index} that is delimited text. */
+final class CsvFileReader {
+  private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
+  private static final int LAST_HEADER_LINE = 100;
+
+  private final Index index;
+
+  CsvFileReader(Index index) {
+    this.index = index;
+  }
+
+  void read(Consumer<Index.Row> rows) throws IOException {
+    parse(separator(), new Table(index, rows), false);
+  }
+
+  /** The separator is the one that gives the widest header with the columns that the map names. */
+  private char separator() throws IOException {
+    char best = ',';
+    int width = 0;
+    List<String> widestRow = List.of();
+    List<FatalException> refusals = new ArrayList<>();
+    for (char separator : SEPARATORS) {
+      Table table = new Table(index, row -> {});
+      try {
+        parse(separator, table, true);
+      } catch (FatalException refusal) {
+        // Quotes that are right for one separator are wrong for the others.
+        refusals.add(refusal);
+      }
+      if (table.width() > width) {
+        best = separator;
+        width = table.width();
+      }
+      widestRow = table.widestRow().size() > widestRow.size() ? table.widestRow() : widestRow;
+    }
+    if (width > 0) {
+      return best;
+    }
+    if (!refusals.isEmpty() && (widestRow.size() < 2 || refusals.size() == 1)) {
+      throw refusals.get(0);
+    }
+    throw index.noHeader(widestRow, "Check the names in the map, and the option encoding.");
+  }
+
+  private void parse(char separator, Table table, boolean headerOnly) throws IOException {
+    long line = 0;
+    try (Reader text = open();
+        CsvReader<CsvRecord> records = records(text, separator)) {
+      for (CsvRecord record : records) {
+        line = record.getStartingLineNumber();
+        table.accept(index.name() + " line " + line, record.getFields());
+        if (headerOnly && (table.width() > 0 || line > LAST_HEADER_LINE)) {
+          return;
+        }
+      }
+    } catch (UncheckedIOException e) {
+      if (e.getCause() instanceof CharacterCodingException) {
+        throw index.refusal(
+            ("somewhere after line %d it has bytes that are not %s. Set the option encoding to the"
+                    + " one it was saved in; Excel on Windows often uses windows-1252.")
+                .formatted(line, index.encoding()));
+      }
+      throw e;
+    } catch (CsvParseException e) {
+      String reason = DroverException.reason(e);
+      throw reason.toLowerCase(Locale.ROOT).contains("max")
+          ? index.tooLong("the row after line " + line)
+          : index.refusal(reason + ". Inside a quoted value, write a quote twice.");
+    }
+  }
+
+  private Reader open() throws IOException {
+    BOMInputStream bytes =
+        BOMInputStream.builder()
+            .setInputStream(Files.newInputStream(index.file()))
+            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+            .get();
+    Charset charset =
+        bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : index.encoding();
+    // Given a decoder and not a charset, the reader reports bad bytes instead of replacing them.
+    return new InputStreamReader(bytes, charset.newDecoder());
+  }
+
+  private static CsvReader<CsvRecord> records(Reader text, char separator) {
+    return CsvReader.builder()
+        .fieldSeparator(separator)
+        .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+        .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+        .trimWhitespacesAroundQuotes(true)
+        .allowUnclosedQuote(false)
+        .maxBufferSize(Index.LONGEST_ROW)
+        .build(
+            CsvRecordHandler.builder()
+                .maxFields(Index.MOST_COLUMNS)
+                .maxFieldSize(Index.LONGEST_FIELD)
+                .maxRecordSize(Index.LONGEST_ROW)
+                .build(),
+            text);
+  }
+}
