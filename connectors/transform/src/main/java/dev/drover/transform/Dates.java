@@ -1,0 +1,177 @@
+package dev.drover.transform;
+
+import java.text.Normalizer;
+import java.text.ParsePosition;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads dates, and refuses any that can be read in two ways. Every failure is an {@link
+ * IllegalArgumentException} that tells the user why.
+ */
+final class Dates {
+  private static final String TIME = "[[ ]['T']H:mm[:ss][ ][XXX][XX][X]]";
+  private static final List<String> USUAL_DAYS =
+      List.of(
+          "uuuu-M-d",
+          "uuuu/M/d",
+          "uuuu.M.d",
+          "uuuuMMdd",
+          "d/M/uuuu",
+          "M/d/uuuu",
+          "d.M.uuuu",
+          "M.d.uuuu",
+          "d-M-uuuu",
+          "M-d-uuuu",
+          "d[.] MMM uuuu",
+          "d[.] MMMM uuuu",
+          "d-MMM-uuuu",
+          "MMM d, uuuu",
+          "MMMM d, uuuu");
+  private static final Pattern SHORT_YEAR = Pattern.compile("(?<![yu])[yu]{2}(?![yu])");
+
+  private final List<DateTimeFormatter> formats = new ArrayList<>();
+  private final boolean given;
+  private final ZoneId zone;
+
+  Dates(List<String> patterns, @Nullable Integer firstYear, ZoneId zone, Locale locale) {
+    this.given = !patterns.isEmpty();
+    this.zone = zone;
+    patterns.forEach(pattern -> formats.add(format(pattern, firstYear, locale)));
+    if (!given) {
+      for (String day : USUAL_DAYS) {
+        formats.add(format(day + TIME, null, locale));
+        formats.add(format(day + " h:mm[:ss] a", null, locale));
+      }
+      formats.add(format("uuuu-MM-dd HH:mm:ss.SSS[SSS][XXX]", null, locale));
+    }
+    // Whatever a CSV export of it would look like, a workbook's date cell arrives in ISO 8601.
+    formats.add(DateTimeFormatter.ISO_DATE_TIME);
+    formats.add(DateTimeFormatter.ISO_LOCAL_DATE);
+  }
+
+  /** Refuses the slips that would otherwise give wrong dates without a word. */
+  static void check(String pattern, @Nullable Integer firstYear, boolean forReading) {
+    var unused = DateTimeFormatter.ofPattern(pattern, Locale.ROOT);
+    String letters = pattern.replaceAll("'[^']*'", " ");
+    if (letters.matches(".*[YD].*") && letters.contains("M")) {
+      throw new IllegalArgumentException("write the year as yyyy and the day as dd.");
+    }
+    if (letters.contains("m") && !letters.matches(".*[HhKk].*")) {
+      throw new IllegalArgumentException("mm is the minute; write the month as MM.");
+    }
+    if (letters.contains("h") && !letters.contains("a")) {
+      throw new IllegalArgumentException("hh needs an a for AM or PM; the 24-hour clock is HH.");
+    }
+    if (forReading && firstYear == null && SHORT_YEAR.matcher(letters).find()) {
+      throw new IllegalArgumentException("a year of two digits needs the option firstYear.");
+    }
+  }
+
+  private static DateTimeFormatter format(
+      String pattern, @Nullable Integer firstYear, Locale locale) {
+    DateTimeFormatterBuilder format = new DateTimeFormatterBuilder().parseCaseInsensitive();
+    Matcher year = SHORT_YEAR.matcher(pattern);
+    if (firstYear != null && year.find()) {
+      format
+          .appendPattern(pattern.substring(0, year.start()))
+          .appendValueReduced(ChronoField.YEAR, 2, 2, firstYear)
+          .appendPattern(pattern.substring(year.end()));
+    } else {
+      format.appendPattern(pattern);
+    }
+    return format
+        .parseDefaulting(ChronoField.ERA, 1)
+        .toFormatter(locale)
+        .withResolverStyle(ResolverStyle.STRICT);
+  }
+
+  LocalDate date(Object value) {
+    Temporal time = read(value);
+    if (time instanceof Instant instant) {
+      return LocalDate.ofInstant(instant, zone);
+    }
+    return LocalDate.from(time);
+  }
+
+  Instant instant(Object value) {
+    Temporal time = read(value);
+    if (time instanceof LocalDate day) {
+      return day.atStartOfDay(zone).toInstant();
+    }
+    if (!(time instanceof LocalDateTime local)) {
+      return Instant.from(time);
+    }
+    List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
+    if (offsets.size() != 1) {
+      throw new IllegalArgumentException(
+          "that time %s in %s, as the clocks were changed. Give it an offset, or use a fixed zone."
+              .formatted(offsets.isEmpty() ? "never came" : "is ambiguous: it came twice", zone));
+    }
+    return local.toInstant(offsets.get(0));
+  }
+
+  /** Any value as text; a date in the first pattern, if there is one. */
+  String text(Object value) {
+    return given && (value instanceof Instant || value instanceof LocalDate)
+        ? formats.get(0).format(instant(value).atZone(zone))
+        : ValueType.text(value);
+  }
+
+  private Temporal read(Object value) {
+    if (value instanceof Temporal time) {
+      return time;
+    }
+    String text =
+        Normalizer.normalize(ValueType.text(value), Normalizer.Form.NFKC)
+            .strip()
+            .replaceAll("\\s+", " ");
+    Set<Temporal> readings = new LinkedHashSet<>();
+    for (DateTimeFormatter format : formats) {
+      reading(text, format).ifPresent(readings::add);
+    }
+    if (readings.size() > 1) {
+      throw new IllegalArgumentException(
+          "it is ambiguous, and could be any of %s. Give the one pattern that is meant in patterns."
+              .formatted(readings));
+    }
+    if (readings.isEmpty()) {
+      throw new IllegalArgumentException(
+          given
+              ? "it is not a real date in any of the patterns."
+              : "it is not a real date in a usual spelling. Give its pattern in patterns.");
+    }
+    return readings.iterator().next();
+  }
+
+  private static Optional<Temporal> reading(String text, DateTimeFormatter format) {
+    // Most formats do not fit, and this finds that out without the cost of an exception.
+    if (format.parseUnresolved(text, new ParsePosition(0)) == null) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          (Temporal) format.parseBest(text, Instant::from, LocalDateTime::from, LocalDate::from));
+    } catch (DateTimeException noSuchDate) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.drover.transform;
+
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.Document;
+import dev.drover.api.Option;
+import dev.drover.api.Validation;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.IOCase;
+
+@Description("Removes properties. In a name, * stands for any letters, as in r_*.")
+record RemoveProperties(
+    @Option("Those to remove. By default, all but the ones to keep.") List<String> properties,
+    @Option("Those to keep in any case.") List<String> keep)
+    implements MetadataStep {
+
+  @Override
+  public void validate(Validation validation) {
+    if (properties.isEmpty() && keep.isEmpty()) {
+      validation.error("properties", "Name the properties to remove, or those to keep.");
+    }
+  }
+
+  @Override
+  public Document change(Document document, Context context) {
+    Map<String, Object> left = new LinkedHashMap<>(document.properties());
+    left.keySet()
+        .removeIf(name -> (properties.isEmpty() || among(name, properties)) && !among(name, keep));
+    return document.withProperties(left);
+  }
+
+  private static boolean among(String name, List<String> globs) {
+    return globs.stream()
+        .anyMatch(glob -> FilenameUtils.wildcardMatch(name, glob, IOCase.INSENSITIVE));
+  }
+}

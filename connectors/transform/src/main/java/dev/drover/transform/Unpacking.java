@@ -1,0 +1,205 @@
+package dev.drover.transform;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.ByteSize;
+import dev.drover.api.Bytes;
+import dev.drover.api.Content;
+import dev.drover.api.Context;
+import dev.drover.api.Document;
+import dev.drover.api.DroverException;
+import dev.drover.api.ItemException;
+import dev.drover.api.Spool;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URLConnection;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+import org.apache.commons.io.input.ProxyInputStream;
+
+/** One document's way through {@link Unzip}. Archives inside it count against the same limits. */
+final class Unpacking {
+  /** A small archive of very regular data may expand this far, whatever the ratio. */
+  private static final long ANY_RATIO = 100 << 20;
+
+  /** The list of entries is the one part that is held in memory. */
+  private static final ByteSize LARGEST_DIRECTORY = new ByteSize(16 << 20);
+
+  private static final int END_SIGNATURE = 0x06054b50;
+  private static final int END_LENGTH = 22;
+
+  private final Unzip limits;
+  private final Consumer<Document> next;
+  private final Context context;
+  private long packed;
+  private long expanded;
+  private long entries;
+
+  Unpacking(Unzip limits, Consumer<Document> next, Context context) {
+    this.limits = limits;
+    this.next = next;
+    this.context = context;
+  }
+
+  void pass(Document document, int depth) throws IOException {
+    Content content = document.primary().filter(each -> isZip(document, each)).orElse(null);
+    if (content == null) {
+      next.accept(document);
+      return;
+    }
+    if (depth > limits.maxDepth()) {
+      throw pastLimit(document, "is nested deeper than maxDepth, " + limits.maxDepth());
+    }
+    Spool spool = context.spool(content.bytes());
+    packed = depth == 1 ? spool.size() : packed;
+    try (ZipFile zip = open(document, spool)) {
+      admit(document, zip);
+      if (limits.keepArchive()) {
+        next.accept(Contents.withPrimary(document, content.withBytes(spool)));
+      }
+      for (Iterator<? extends ZipEntry> all = zip.entries().asIterator(); all.hasNext(); ) {
+        ZipEntry entry = all.next();
+        if (!entry.isDirectory() && !entry.getName().endsWith("\\")) {
+          pass(child(document, zip, entry), depth + 1);
+        }
+      }
+    }
+  }
+
+  private static boolean isZip(Document document, Content content) {
+    return document.name().toLowerCase(Locale.ROOT).endsWith(".zip")
+        || content.mimeType().matches("application/(x-)?zip(-compressed)?");
+  }
+
+  private ZipFile open(Document archive, Spool spool) throws IOException {
+    if (directorySize(spool) > LARGEST_DIRECTORY.bytes()) {
+      throw new ItemException(
+          "archive-limit",
+          "The list of entries in %s is past the limit of %s. Unpack it at the source."
+              .formatted(archive.name(), LARGEST_DIRECTORY));
+    }
+    try {
+      return new ZipFile(spool.file().toFile(), limits.encoding());
+    } catch (ZipException | EOFException e) {
+      String reason = DroverException.reason(e);
+      throw damaged(
+          archive,
+          reason.contains("entry name")
+              ? "its entry names are not %s; set the option encoding, often to IBM437"
+                  .formatted(limits.encoding())
+              : reason.contains("encrypted") ? "it has a password" : reason);
+    }
+  }
+
+  /** Read from the archive's last record, before the library allocates that much. */
+  private static long directorySize(Spool spool) throws IOException {
+    long length = Math.min(spool.size(), END_LENGTH + 0xFFFF);
+    byte[] bytes = spool.open(spool.size() - length, length).readAllBytes();
+    ByteBuffer tail = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    for (int at = bytes.length - END_LENGTH; at >= 0; at--) {
+      if (tail.getInt(at) == END_SIGNATURE) {
+        return Integer.toUnsignedLong(tail.getInt(at + 12));
+      }
+    }
+    return 0;
+  }
+
+  /** Judges by the declared sizes, which no entry is then allowed to pass. */
+  private void admit(Document archive, ZipFile zip) {
+    entries += zip.size();
+    if (entries > limits.maxEntries()) {
+      throw pastLimit(archive, "has more entries than maxEntries, " + limits.maxEntries());
+    }
+    Set<String> names = new HashSet<>();
+    for (Iterator<? extends ZipEntry> all = zip.entries().asIterator(); all.hasNext(); ) {
+      ZipEntry entry = all.next();
+      if (!entry.isDirectory() && !names.add(entry.getName())) {
+        throw damaged(archive, "it has two entries named " + entry.getName());
+      }
+      if (entry.getSize() < 0 || entry.getSize() > limits.maxSize().bytes() - expanded) {
+        throw pastLimit(archive, "expands to more than maxSize, " + limits.maxSize());
+      }
+      expanded += entry.getSize();
+    }
+    if (expanded > ANY_RATIO && expanded / limits.maxRatio() > packed) {
+      throw pastLimit(archive, "expands by more than maxRatio, " + limits.maxRatio());
+    }
+  }
+
+  private static Document child(Document archive, ZipFile zip, ZipEntry entry) {
+    List<String> path = new ArrayList<>(List.of(archive.name().replaceFirst("(?i)\\.zip$", "")));
+    Stream.of(entry.getName().split("[/\\\\]"))
+        .filter(name -> !name.matches("\\.{0,2}"))
+        .forEach(path::add);
+    String name = path.remove(path.size() - 1);
+    UnaryOperator<List<String>> below =
+        folder -> Stream.concat(folder.stream(), path.stream()).toList();
+    String type = URLConnection.guessContentTypeFromName(name.replaceAll("[#?]", "_"));
+    // Escaped, so that no name can pass for an entry of a nested archive.
+    return archive
+        .child(entry.getName().replace("%", "%25").replace("#", "%23"), name)
+        .withFolder(below.apply(archive.folder()))
+        .withOtherFolders(archive.otherFolders().stream().map(below).toList())
+        .withModified(
+            entry.getLastModifiedTime() == null ? null : entry.getLastModifiedTime().toInstant())
+        .withContent(
+            Content.primary(
+                requireNonNullElse(type, Content.UNKNOWN_TYPE),
+                entry.getSize(),
+                Bytes.reopening(() -> checked(archive, zip, entry))));
+  }
+
+  /** The library checks neither an entry's length nor its checksum. */
+  private static InputStream checked(Document archive, ZipFile zip, ZipEntry entry)
+      throws IOException {
+    CRC32 checksum = new CRC32();
+    return new ProxyInputStream(new CheckedInputStream(zip.getInputStream(entry), checksum)) {
+      private long read;
+
+      @Override
+      protected void afterRead(int count) {
+        read += Math.max(0, count);
+        if (read > entry.getSize()) {
+          throw damaged(archive, entry.getName() + " is longer than the archive says");
+        }
+        if (count < 0 && (read < entry.getSize() || checksum.getValue() != entry.getCrc())) {
+          throw damaged(archive, entry.getName() + " does not match its checksum");
+        }
+      }
+
+      @Override
+      protected void handleIOException(IOException e) {
+        throw damaged(archive, entry.getName() + " is damaged (" + DroverException.reason(e) + ")");
+      }
+    };
+  }
+
+  private static ItemException pastLimit(Document archive, String what) {
+    return new ItemException(
+        "archive-limit",
+        "The archive %s %s. If you trust it, raise that limit and retry."
+            .formatted(archive.name(), what));
+  }
+
+  private static ItemException damaged(Document archive, String why) {
+    return new ItemException(
+        "bad-archive",
+        "Cannot unpack %s: %s. To deliver it as it is, skip this step for it with when."
+            .formatted(archive.name(), why));
+  }
+}

@@ -1,0 +1,40 @@
+package dev.drover.transform;
+
+import dev.drover.api.ByteSize;
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.Document;
+import dev.drover.api.Option;
+import dev.drover.api.Transformer;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.function.Consumer;
+
+@Description(
+    "Passes on a child document for each file in a zip archive, and in archives inside it.")
+record Unzip(
+    @Option(value = "Pass the archive itself on too.", fallback = "true") boolean keepArchive,
+    @Option(value = "The most entries, nested ones included.", fallback = "20000", min = 1)
+        int maxEntries,
+    @Option(value = "The most that one archive may expand to.", fallback = "10GB", min = 1)
+        ByteSize maxSize,
+    @Option(
+            value = "The most times its own size that it may expand to, past 100 MB.",
+            fallback = "200",
+            min = 1,
+            max = 100_000)
+        int maxRatio,
+    @Option(value = "How deep archives may be nested.", fallback = "5", min = 1, max = 50)
+        int maxDepth,
+    @Option(
+            value = "The encoding of entry names, unless the archive says UTF-8.",
+            fallback = "UTF-8")
+        Charset encoding)
+    implements Transformer {
+
+  @Override
+  public void apply(Document document, Consumer<Document> next, Context context)
+      throws IOException {
+    new Unpacking(this, next, context).pass(document, 1);
+  }
+}
