@@ -46,6 +46,7 @@ final class Dates {
           "d-MMM-uuuu",
           "MMM d, uuuu",
           "MMMM d, uuuu");
+  private static final Pattern PADDED = Pattern.compile("(?<![a-zA-Z])([dMHh])\\1(?![a-zA-Z])");
   private static final Pattern SHORT_YEAR = Pattern.compile("(?<![yu])[yu]{2}(?![yu])");
 
   private final List<DateTimeFormatter> formats = new ArrayList<>();
@@ -55,7 +56,11 @@ final class Dates {
   Dates(List<String> patterns, @Nullable Integer firstYear, ZoneId zone, Locale locale) {
     this.given = !patterns.isEmpty();
     this.zone = zone;
-    patterns.forEach(pattern -> formats.add(format(pattern, firstYear, locale)));
+    for (String pattern : patterns) {
+      formats.add(format(pattern, firstYear, locale));
+      // A spreadsheet drops the zero of 01/02/2024 when it saves.
+      formats.add(format(PADDED.matcher(pattern).replaceAll("$1"), firstYear, locale));
+    }
     if (!given) {
       for (String day : USUAL_DAYS) {
         formats.add(format(day + TIME, null, locale));

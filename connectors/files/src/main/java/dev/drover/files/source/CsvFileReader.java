@@ -25,6 +25,7 @@ import org.apache.commons.io.input.BOMInputStream;
 final class CsvFileReader {
   private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
   private static final int LAST_HEADER_LINE = 100;
+  private static final int ODD_LINES = 5;
 
   private final Index index;
 
@@ -32,43 +33,59 @@ final class CsvFileReader {
     this.index = index;
   }
 
+  /**
+   * How the file is laid out.
+   *
+   * @param skipped lines above the header that are not valid CSV, such as {@code "Q3" export}
+   */
+  private record Layout(char separator, int skipped) {}
+
   void read(Consumer<Index.Row> rows) throws IOException {
-    parse(separator(), new Table(index, rows), false);
+    parse(layout(), new Table(index, rows), false);
   }
 
   /** The separator is the one that gives the widest header with the columns that the map names. */
-  private char separator() throws IOException {
-    char best = ',';
+  private Layout layout() throws IOException {
+    Layout best = new Layout(',', 0);
     int width = 0;
     List<String> widestRow = List.of();
     List<FatalException> refusals = new ArrayList<>();
-    for (char separator : SEPARATORS) {
-      Table table = new Table(index, row -> {});
-      try {
-        parse(separator, table, true);
-      } catch (FatalException refusal) {
-        // Quotes that are right for one separator are wrong for the others.
-        refusals.add(refusal);
+    for (int skipped = 0; width == 0 && skipped < (refusals.isEmpty() ? 1 : ODD_LINES); skipped++) {
+      for (char separator : SEPARATORS) {
+        Layout layout = new Layout(separator, skipped);
+        Table table = new Table(index, row -> {});
+        try {
+          parse(layout, table, true);
+        } catch (FatalException refusal) {
+          // Quotes that are right for one separator are wrong for the others.
+          if (table.width() > 0) {
+            throw refusal;
+          }
+          if (skipped == 0) {
+            refusals.add(refusal);
+          }
+        }
+        if (table.width() > width) {
+          best = layout;
+          width = table.width();
+        }
+        widestRow = table.widestRow().size() > widestRow.size() ? table.widestRow() : widestRow;
       }
-      if (table.width() > width) {
-        best = separator;
-        width = table.width();
-      }
-      widestRow = table.widestRow().size() > widestRow.size() ? table.widestRow() : widestRow;
     }
     if (width > 0) {
       return best;
     }
-    if (!refusals.isEmpty() && (widestRow.size() < 2 || refusals.size() == 1)) {
+    if (!refusals.isEmpty() && widestRow.size() < 2) {
       throw refusals.get(0);
     }
     throw index.noHeader(widestRow, "Check the names in the map, and the option encoding.");
   }
 
-  private void parse(char separator, Table table, boolean headerOnly) throws IOException {
+  private void parse(Layout layout, Table table, boolean headerOnly) throws IOException {
     long line = 0;
     try (Reader text = open();
-        CsvReader<CsvRecord> records = records(text, separator)) {
+        CsvReader<CsvRecord> records = records(text, layout.separator())) {
+      records.skipLines(layout.skipped());
       for (CsvRecord record : records) {
         line = record.getStartingLineNumber();
         table.accept(index.name() + " line " + line, record.getFields());

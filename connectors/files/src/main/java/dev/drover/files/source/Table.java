@@ -23,6 +23,7 @@ final class Table {
   private final Index index;
   private final Consumer<Index.Row> rows;
   private @Nullable List<String> names;
+  private int width;
   private List<String> widestRow = List.of();
 
   Table(Index index, Consumer<Index.Row> rows) {
@@ -32,7 +33,7 @@ final class Table {
 
   /** The number of columns; 0 until the header has been seen. */
   int width() {
-    return names == null ? 0 : names.size();
+    return width;
   }
 
   /** What came nearest to being the header. */
@@ -51,6 +52,7 @@ final class Table {
     if (names != null) {
       rows.accept(row(place, names, cells));
     } else if (isHeader(cells)) {
+      width = cells.size();
       names = names(place, cells);
     } else if (cells.size() > widestRow.size()) {
       widestRow = cells;
