@@ -1,0 +1,81 @@
+package dev.drover.engine.ledger;
+
+import dev.drover.api.Item;
+import dev.drover.api.Source;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * The queue of a run's work. It lives in the ledger, so a listing of any length costs no memory.
+ */
+public final class Batches {
+  /** Items of one group that one thread takes through the whole chain. */
+  public record Batch(long id, Item.Group group, List<Long> items) {}
+
+  record Member(long item, long size, Item.Group group) {
+    static Member of(ResultSet row) throws SQLException {
+      return new Member(
+          row.getLong(1), row.getLong(2), new Item.Group(row.getString(3), row.getInt(4)));
+    }
+  }
+
+  private final Database database;
+
+  Batches(Database database) {
+    this.database = database;
+  }
+
+  void cut(long run, List<Member> members, Source.Pace pace) {
+    Map<Item.Group, List<Member>> byGroup =
+        members.stream()
+            .collect(Collectors.groupingBy(Member::group, LinkedHashMap::new, Collectors.toList()));
+    List<Batch> batches = new ArrayList<>();
+    byGroup.forEach(
+        (group, ofGroup) -> {
+          List<Long> items = new ArrayList<>();
+          long bytes = 0;
+          for (Member member : ofGroup) {
+            bytes += Math.max(0, member.size());
+            if (items.isEmpty() || items.size() == pace.batchSize() || bytes > pace.batchBytes()) {
+              items = new ArrayList<>();
+              bytes = Math.max(0, member.size());
+              batches.add(new Batch(0, group, items));
+            }
+            items.add(member.item());
+          }
+        });
+    database.updateEach(
+        "INSERT INTO batches (run, grp, grp_limit, items) VALUES (?, ?, ?, ?)",
+        batches,
+        batch ->
+            Database.values(
+                run, batch.group().name(), batch.group().limit(), Ids.join(batch.items())));
+  }
+
+  /** The run's batches after an id, in the order in which they were cut. */
+  public List<Batch> after(long run, long id, int most) {
+    return database.list(
+        "SELECT id, grp, grp_limit, items FROM batches WHERE run = ? AND id > ? ORDER BY id LIMIT ?",
+        row ->
+            new Batch(
+                row.getLong(1),
+                new Item.Group(row.getString(2), row.getInt(3)),
+                Ids.split(row.getString(4))),
+        run,
+        id,
+        most);
+  }
+
+  /** Forgets the batches of all the job's runs. Their items keep their states. */
+  public void clear(Job job) {
+    database.quickly(
+        () ->
+            database.update(
+                "DELETE FROM batches WHERE run IN (SELECT id FROM runs WHERE job = ?)", job.id()));
+  }
+}

@@ -1,0 +1,187 @@
+package dev.drover.engine.ledger;
+
+import dev.drover.api.Digest;
+import dev.drover.api.Json;
+import dev.drover.api.Receipt;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The table of receipts, or that of intents, which has the same shape. */
+public final class Deliveries {
+  static final String COLUMNS =
+      "item, sink, document, parent, name, target, sha256, size, row_count, effect, parts, detail,"
+          + " content_version, metadata_version, run, verdict";
+  private static final String BY_KEY = " WHERE item = ? AND sink = ? AND document = ?";
+  private static final int PAGE = 500;
+
+  private final Database database;
+  private final String table;
+  private final String select;
+
+  Deliveries(Database database, String table) {
+    this.database = database;
+    this.table = table;
+    select = "SELECT " + COLUMNS + " FROM " + table;
+  }
+
+  public List<Delivery> ofItems(List<Long> items) {
+    return database.listIn(select + " WHERE item IN", Deliveries::read, items);
+  }
+
+  public Optional<Delivery> get(Delivery.Key key) {
+    return database.first(
+        select + BY_KEY, Deliveries::read, key.item(), key.sink(), key.document());
+  }
+
+  /** A sink's rows in the order of listing, a page at a time. The rows may be changed meanwhile. */
+  public Stream<List<Delivery>> pages(long sink) {
+    return pages(new Delivery.Key(0, sink, ""), ">", "");
+  }
+
+  /** As {@link #pages}, from the last row to the first. */
+  public Stream<List<Delivery>> pagesBackwards(long sink) {
+    return pages(new Delivery.Key(Long.MAX_VALUE, sink, ""), "<", " DESC");
+  }
+
+  private Stream<List<Delivery>> pages(Delivery.Key start, String beyond, String direction) {
+    String sql =
+        "%s WHERE sink = ? AND (item, document) %s (?, ?) ORDER BY item%s, document%s LIMIT %d"
+            .formatted(select, beyond, direction, direction, PAGE);
+    Function<Delivery.Key, List<Delivery>> after =
+        key -> database.list(sql, Deliveries::read, key.sink(), key.item(), key.document());
+    return Stream.iterate(
+        after.apply(start),
+        page -> !page.isEmpty(),
+        page -> after.apply(page.get(page.size() - 1).key()));
+  }
+
+  /** A few of a sink's rows, spread evenly from its first item to its last. */
+  public List<Delivery> sample(long sink, int count) {
+    long first = database.number("SELECT min(item) FROM " + table + " WHERE sink = ?", sink);
+    long last = database.number("SELECT max(item) FROM " + table + " WHERE sink = ?", sink);
+    return IntStream.range(0, last == 0 ? 0 : count)
+        .mapToObj(
+            index ->
+                database.first(
+                    select + " WHERE sink = ? AND item >= ? ORDER BY item LIMIT 1",
+                    Deliveries::read,
+                    sink,
+                    first + (last - first) * index / (count - 1)))
+        .flatMap(Optional::stream)
+        .distinct()
+        .toList();
+  }
+
+  /** Adds the rows, or replaces those of the same keys. */
+  public void put(Collection<Delivery> deliveries) {
+    database.updateEach(
+        "INSERT INTO "
+            + table
+            + " ("
+            + COLUMNS
+            + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            + " ON CONFLICT (item, sink, document) DO UPDATE SET parent = excluded.parent,"
+            + " name = excluded.name, target = excluded.target, sha256 = excluded.sha256,"
+            + " size = excluded.size, row_count = excluded.row_count, effect = excluded.effect,"
+            + " parts = excluded.parts, detail = excluded.detail,"
+            + " content_version = excluded.content_version,"
+            + " metadata_version = excluded.metadata_version, run = excluded.run,"
+            + " verdict = excluded.verdict",
+        deliveries,
+        Deliveries::values);
+  }
+
+  public void remove(Collection<Delivery.Key> keys) {
+    database.updateEach(
+        "DELETE FROM " + table + BY_KEY,
+        keys,
+        key -> Database.values(key.item(), key.sink(), key.document()));
+  }
+
+  /** Makes the rows out of date, so that their documents are written again. */
+  public void expire(Collection<Delivery.Key> keys) {
+    database.updateEach(
+        "UPDATE " + table + " SET content_version = NULL, metadata_version = NULL" + BY_KEY,
+        keys,
+        key -> Database.values(key.item(), key.sink(), key.document()));
+  }
+
+  public void mark(Delivery.Key key, Delivery.@Nullable Mark mark) {
+    database.update(
+        "UPDATE " + table + " SET verdict = ?" + BY_KEY,
+        mark,
+        key.item(),
+        key.sink(),
+        key.document());
+  }
+
+  private static List<@Nullable Object> values(Delivery delivery) {
+    Receipt receipt = delivery.receipt();
+    Delivery.Versions versions = delivery.versions();
+    return Database.values(
+        delivery.key().item(),
+        delivery.key().sink(),
+        delivery.key().document(),
+        delivery.parent(),
+        delivery.name(),
+        receipt.target(),
+        receipt.sha256(),
+        receipt.size(),
+        receipt.rows(),
+        receipt.effect(),
+        parts(receipt.parts()),
+        receipt.detail(),
+        versions == null ? null : versions.content(),
+        versions == null ? null : versions.metadata(),
+        delivery.run(),
+        delivery.mark());
+  }
+
+  /** Reads the {@link #COLUMNS}, which must come first. */
+  static Delivery read(ResultSet row) throws SQLException {
+    String contentVersion = row.getString(13);
+    String verdict = row.getString(16);
+    return new Delivery(
+        new Delivery.Key(row.getLong(1), row.getLong(2), row.getString(3)),
+        row.getString(4),
+        row.getString(5),
+        new Receipt(
+            row.getString(6),
+            row.getString(7),
+            row.getLong(8),
+            row.getLong(9),
+            Database.constant(Receipt.Effect.class, row.getString(10)),
+            parts(row.getString(11)),
+            row.getString(12)),
+        contentVersion == null ? null : new Delivery.Versions(contentVersion, row.getString(14)),
+        row.getLong(15),
+        verdict == null ? null : Database.constant(Delivery.Mark.class, verdict));
+  }
+
+  private static @Nullable String parts(List<Receipt.Part> parts) {
+    return parts.isEmpty()
+        ? null
+        : Json.write(
+            parts.stream()
+                .map(p -> List.of(p.target(), p.digest().sha256(), p.digest().size(), p.adopted()))
+                .toList());
+  }
+
+  private static List<Receipt.Part> parts(@Nullable String json) {
+    List<Receipt.Part> parts = new ArrayList<>();
+    for (Object each : json == null ? List.of() : Json.array(json)) {
+      List<?> part = (List<?>) each;
+      Digest digest = new Digest((String) part.get(1), ((Number) part.get(2)).longValue());
+      parts.add(new Receipt.Part((String) part.get(0), digest, (Boolean) part.get(3)));
+    }
+    return parts;
+  }
+}

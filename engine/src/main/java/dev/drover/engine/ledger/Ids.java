@@ -1,0 +1,25 @@
+package dev.drover.engine.ledger;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** A list of ids in one text column. */
+final class Ids {
+  private Ids() {}
+
+  static String join(Collection<Long> ids) {
+    StringJoiner text = new StringJoiner(",");
+    ids.forEach(id -> text.add(id.toString()));
+    return text.toString();
+  }
+
+  static List<Long> split(String text) {
+    List<Long> ids = new ArrayList<>();
+    for (String id : text.split(",", -1)) {
+      ids.add(Long.valueOf(id));
+    }
+    return ids;
+  }
+}

@@ -1,0 +1,257 @@
+package dev.drover.engine.ledger;
+
+import dev.drover.api.Item;
+import dev.drover.api.ItemException;
+import dev.drover.api.Source;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes items into a run: decides which need work, and cuts those into batches. For one thread. */
+public final class Intake {
+  public static final String REPEATED_KEY = "repeated-key";
+
+  /**
+   * What the run wants done.
+   *
+   * @param limit the most items to put into batches
+   */
+  public record Plan(
+      Set<Long> sinks, String rules, boolean redeliver, long limit, Source.Pace pace) {}
+
+  /** An item as its source listed it. */
+  public record Listed(Item item, @Nullable ItemException failure) {}
+
+  private record Known(
+      long id,
+      String key,
+      String label,
+      String contentVersion,
+      String metadataVersion,
+      long listedRun,
+      @Nullable String doneSinks,
+      @Nullable String doneRules) {}
+
+  /** {@code known} is null for a new item; {@code same} says that its versions have not changed. */
+  private record Decision(Listed listed, @Nullable Known known, boolean same, ItemState state) {}
+
+  private final Ledger ledger;
+  private final Database database;
+  private final Job job;
+  private final long run;
+  private final Plan plan;
+  private long batched;
+  private long underOtherRules;
+
+  Intake(Ledger ledger, Job job, long run, Plan plan) {
+    this.ledger = ledger;
+    this.database = ledger.database;
+    this.job = job;
+    this.run = run;
+    this.plan = plan;
+  }
+
+  /** How many unchanged items were delivered under rules other than the map's present ones. */
+  public long underOtherRules() {
+    return underOtherRules;
+  }
+
+  /** Stores a piece of the listing. An item that this run has listed already is passed over. */
+  public Tally add(List<Listed> listed) {
+    return database.quickly(() -> store(listed));
+  }
+
+  /** Takes the failed items, of one cause or of all, that nobody has accepted. */
+  public void addFailed(@Nullable String cause) {
+    takeAgain(
+        "state IN ('failed', 'inDoubt', 'pending') AND accepted IS NULL AND cause <> '"
+            + REPEATED_KEY
+            + (cause == null ? "'" : "' AND cause = ?"),
+        cause == null ? List.of() : List.of(cause));
+  }
+
+  /** Takes the items that verification found missing or different in one of the sinks. */
+  public void addDamaged() {
+    takeAgain(
+        "EXISTS (SELECT 1 FROM receipts r WHERE r.item = items.id"
+            + " AND r.verdict IN ('missing', 'different') AND r.sink IN ("
+            + Ids.join(plan.sinks())
+            + "))",
+        List.of());
+  }
+
+  private void takeAgain(String condition, List<String> values) {
+    String select =
+        "SELECT id, size, grp, grp_limit FROM items WHERE job = ? AND id > ? AND "
+            + condition
+            + " ORDER BY id LIMIT 5000";
+    for (long after = 0; ; ) {
+      Object[] all = Stream.concat(Stream.of(job.id(), after), values.stream()).toArray();
+      List<Batches.Member> members = database.list(select, Batches.Member::of, all);
+      if (members.isEmpty()) {
+        return;
+      }
+      database.durably(
+          () -> {
+            database.updateEach(
+                "UPDATE items SET run = ?, state = 'pending' WHERE id = ?",
+                members,
+                member -> Database.values(run, member.item()));
+            Tally tally = new Tally();
+            tally.listed = members.size();
+            cut(members, tally);
+          });
+      after = members.get(members.size() - 1).item();
+    }
+  }
+
+  private Tally store(List<Listed> listed) {
+    Map<String, Known> known = known(listed.stream().map(each -> each.item().key()).toList());
+    Map<String, Decision> decisions = new LinkedHashMap<>();
+    List<Listed> repeats = new ArrayList<>();
+    for (Listed each : listed) {
+      Item item = each.item();
+      Known before = known.get(item.key());
+      Decision earlier = decisions.get(item.key());
+      String firstLabel =
+          earlier != null
+              ? earlier.listed().item().label()
+              : before != null && before.listedRun() == run ? before.label() : null;
+      if (firstLabel == null) {
+        decisions.put(item.key(), decide(each, before));
+      } else if (!firstLabel.equals(item.label())) {
+        repeats.add(repeat(item, firstLabel));
+      }
+    }
+    write(decisions.values());
+
+    Tally tally = new Tally();
+    tally.listed = decisions.size();
+    decisions.values().forEach(decision -> tally.count(decision.state()));
+    cut(members(decisions.values()), tally);
+    return repeats.isEmpty() ? tally : tally.plus(store(repeats));
+  }
+
+  private Decision decide(Listed listed, @Nullable Known known) {
+    if (listed.failure() != null) {
+      return new Decision(listed, known, false, ItemState.FAILED);
+    }
+    if (known == null
+        || !known.contentVersion().equals(listed.item().contentVersion())
+        || !known.metadataVersion().equals(listed.item().metadataVersion())) {
+      return new Decision(listed, known, false, ItemState.PENDING);
+    }
+    boolean sameRules = plan.rules().equals(known.doneRules());
+    ItemState state = ItemState.PENDING;
+    if (known.doneSinks() == null) {
+      // A filter may depend on more than the map says, so only a pilot trusts its earlier verdict.
+      state = sameRules && plan.limit() != Long.MAX_VALUE ? ItemState.FILTERED : state;
+    } else if (!plan.redeliver() && Ids.split(known.doneSinks()).containsAll(plan.sinks())) {
+      state = ItemState.UNCHANGED;
+      underOtherRules += sameRules ? 0 : 1;
+    }
+    return new Decision(listed, known, true, state);
+  }
+
+  private static Listed repeat(Item item, String firstLabel) {
+    return new Listed(
+        Item.of(item.key() + " (again at " + item.label() + ")").withLabel(item.label()),
+        new ItemException(
+            REPEATED_KEY,
+            "%s repeats the key \"%s\" of %s. Give each its own key."
+                .formatted(item.label(), item.key(), firstLabel)));
+  }
+
+  private void write(Collection<Decision> decisions) {
+    database.updateEach(
+        "INSERT INTO items (job, key, label, content_version, metadata_version, size, grp,"
+            + " grp_limit, data, listed_run, run, state, cause, error, done_sinks, done_rules)"
+            + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            + " ON CONFLICT (job, key) DO UPDATE SET label = excluded.label,"
+            + " content_version = excluded.content_version,"
+            + " metadata_version = excluded.metadata_version, size = excluded.size,"
+            + " grp = excluded.grp, grp_limit = excluded.grp_limit, data = excluded.data,"
+            + " listed_run = excluded.listed_run, run = excluded.run, state = excluded.state,"
+            // A pending item keeps its last failure until it is read again.
+            + " cause = CASE excluded.state WHEN 'pending' THEN items.cause ELSE excluded.cause END,"
+            + " error = CASE excluded.state WHEN 'pending' THEN items.error ELSE excluded.error END,"
+            + " done_sinks = excluded.done_sinks, done_rules = excluded.done_rules",
+        decisions,
+        decision -> {
+          Item item = decision.listed().item();
+          ItemException failure = decision.listed().failure();
+          Known kept = decision.same() ? decision.known() : null;
+          return Database.values(
+              job.id(),
+              item.key(),
+              item.label(),
+              item.contentVersion(),
+              item.metadataVersion(),
+              item.size(),
+              item.group().name(),
+              item.group().limit(),
+              item.data(),
+              run,
+              run,
+              decision.state(),
+              failure == null ? null : failure.kind(),
+              failure == null ? null : Items.storable(failure.getMessage()),
+              kept == null ? null : kept.doneSinks(),
+              kept == null ? null : kept.doneRules());
+        });
+  }
+
+  private List<Batches.Member> members(Collection<Decision> decisions) {
+    List<String> pending =
+        decisions.stream()
+            .filter(decision -> decision.state() == ItemState.PENDING)
+            .map(decision -> decision.listed().item().key())
+            .toList();
+    List<Batches.Member> members =
+        database.listIn(
+            "SELECT id, size, grp, grp_limit FROM items WHERE job = ? AND key IN",
+            Batches.Member::of,
+            pending,
+            job.id());
+    members.sort(Comparator.comparingLong(Batches.Member::item));
+    return members;
+  }
+
+  private void cut(List<Batches.Member> pending, Tally tally) {
+    List<Batches.Member> members =
+        pending.subList(0, (int) Math.min(pending.size(), plan.limit() - batched));
+    batched += members.size();
+    members.forEach(member -> tally.plannedBytes += Math.max(0, member.size()));
+    ledger.batches().cut(run, members, plan.pace());
+    ledger.runs().add(run, tally);
+  }
+
+  private Map<String, Known> known(List<String> keys) {
+    Map<String, Known> byKey = new HashMap<>();
+    database
+        .listIn(
+            "SELECT id, key, label, content_version, metadata_version, listed_run, done_sinks,"
+                + " done_rules FROM items WHERE job = ? AND key IN",
+            row ->
+                new Known(
+                    row.getLong(1),
+                    row.getString(2),
+                    row.getString(3),
+                    row.getString(4),
+                    row.getString(5),
+                    row.getLong(6),
+                    row.getString(7),
+                    row.getString(8)),
+            keys,
+            job.id())
+        .forEach(known -> byKey.put(known.key(), known));
+    return byKey;
+  }
+}

@@ -1,0 +1,153 @@
+package dev.drover.engine.ledger;
+
+import dev.drover.api.Item;
+import dev.drover.api.Secret;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The items of every job, each with the state in which its last run left it. */
+public final class Items {
+  private static final int LONGEST_MESSAGE = 2000;
+
+  private final Database database;
+
+  Items(Database database) {
+    this.database = database;
+  }
+
+  /** Those of the items that are still pending, in the order of listing. */
+  public List<Entry> pending(List<Long> ids) {
+    List<Entry> entries =
+        database.listIn(
+            "SELECT id, key, label, content_version, metadata_version, size, grp, grp_limit, data,"
+                + " CASE WHEN done_sinks IS NULL THEN done_rules END, cause IS NOT NULL"
+                + " FROM items WHERE state = 'pending' AND id IN",
+            row -> new Entry(row.getLong(1), item(row), row.getString(10), row.getBoolean(11)),
+            ids);
+    entries.sort(Comparator.comparingLong(Entry::id));
+    return entries;
+  }
+
+  /**
+   * Records how items ended. Those that got through are done for these sinks, under these rules.
+   */
+  public void settle(List<Outcome> outcomes, Set<Long> sinks, String rules) {
+    String sinkList = Ids.join(sinks);
+    database.updateEach(
+        "UPDATE items SET state = ?, cause = ?, error = ?, warning = ?, done_sinks = ?,"
+            + " done_rules = ?, attempts = attempts + 1,"
+            + " accepted = CASE WHEN cause = ? THEN accepted END WHERE id = ?",
+        outcomes,
+        outcome -> {
+          ItemState state = outcome.state();
+          boolean done = state == ItemState.DELIVERED || state == ItemState.UNCHANGED;
+          return Database.values(
+              state,
+              outcome.cause(),
+              storable(outcome.error()),
+              storable(outcome.warning()),
+              done ? sinkList : null,
+              done || state == ItemState.FILTERED ? rules : null,
+              outcome.cause(),
+              outcome.item());
+        });
+  }
+
+  /** Makes later runs read the items again, though their versions are unchanged. */
+  public void reopen(Collection<Long> ids) {
+    database.updateEach(
+        "UPDATE items SET done_sinks = NULL, done_rules = NULL WHERE id = ?",
+        ids,
+        Database::values);
+  }
+
+  /** Counts afresh the states of the items that a run took. */
+  public Map<ItemState, Long> count(Job job, long run) {
+    Map<ItemState, Long> counts = new EnumMap<>(ItemState.class);
+    database
+        .list(
+            "SELECT state, count(*) FROM items WHERE job = ? AND run = ? GROUP BY state",
+            row -> Map.entry(Database.constant(ItemState.class, row.getString(1)), row.getLong(2)),
+            job.id(),
+            run)
+        .forEach(count -> counts.put(count.getKey(), count.getValue()));
+    return counts;
+  }
+
+  /**
+   * Follows a complete listing. It forgets the listing failures that have gone away, such as a
+   * folder that can now be read.
+   *
+   * @return the number of earlier deliveries that the listing does not hold
+   */
+  public long closeListing(Job job, long run) {
+    String unlisted = " WHERE job = ? AND listed_run <> ? AND ";
+    String delivered = "EXISTS (SELECT 1 FROM receipts r WHERE r.item = items.id)";
+    return database.quickly(
+        () -> {
+          database.update(
+              "DELETE FROM items"
+                  + unlisted
+                  + "state = 'failed' AND attempts = 0 AND NOT "
+                  + delivered,
+              job.id(),
+              run);
+          return database.number(
+              "SELECT count(*) FROM items" + unlisted + delivered, job.id(), run);
+        });
+  }
+
+  /**
+   * Whether the last listing was complete, and none of its items is pending, failed or in doubt.
+   */
+  public boolean allSettled(Job job) {
+    return database
+        .first(
+            "SELECT listed_all = 1 AND NOT EXISTS (SELECT 1 FROM items i WHERE i.job = r.job"
+                + " AND i.listed_run = r.id AND i.state IN ('pending', 'failed', 'inDoubt'))"
+                + " FROM runs r WHERE job = ? AND mode = 'run' ORDER BY id DESC LIMIT 1",
+            row -> row.getBoolean(1),
+            job.id())
+        .orElse(false);
+  }
+
+  /** The failed and in-doubt items of a run by cause, the commonest first. */
+  public List<Cause> causes(Job job, long run) {
+    return database.list(
+        "SELECT c.cause, c.n, i.label, i.error FROM (SELECT cause, count(*) AS n, min(id) AS id"
+            + " FROM items WHERE job = ? AND cause IS NOT NULL AND run = ? AND state <> 'pending'"
+            + " GROUP BY cause) c JOIN items i ON i.id = c.id ORDER BY c.n DESC, c.cause",
+        row -> new Cause(row.getString(1), row.getLong(2), row.getString(3), row.getString(4)),
+        job.id(),
+        run);
+  }
+
+  /** Failures of one kind, with the first as an example. */
+  public record Cause(String cause, long count, String item, String error) {}
+
+  static @Nullable String storable(@Nullable String message) {
+    if (message == null) {
+      return null;
+    }
+    String safe = Secret.redact(message);
+    return safe.length() <= LONGEST_MESSAGE ? safe : safe.substring(0, LONGEST_MESSAGE) + "…";
+  }
+
+  private static Item item(ResultSet row) throws SQLException {
+    return new Item(
+        row.getString(2),
+        row.getString(3),
+        row.getString(4),
+        row.getString(5),
+        row.getLong(6),
+        new Item.Group(row.getString(7), row.getInt(8)),
+        row.getString(9));
+  }
+}

@@ -1,0 +1,130 @@
+package dev.drover.engine.ledger;
+
+import dev.drover.api.Claims;
+import dev.drover.api.Context;
+import dev.drover.api.FatalException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** The only truth about what was listed and delivered. Safe to share between threads. */
+public final class Ledger implements AutoCloseable {
+  /** {@code status} holds a lock for an instant to see whether it is free. */
+  private static final int LOCK_TRIES = 10;
+
+  private final Backend backend;
+  final Database database;
+
+  private Ledger(Backend backend) {
+    this.backend = backend;
+    database = new Database(backend);
+    try {
+      Schema.migrate(database, backend);
+    } catch (RuntimeException e) {
+      database.close();
+      throw e;
+    }
+  }
+
+  /** Opens, or creates, the SQLite ledger in a file. */
+  public static Ledger open(Path file) {
+    return new Ledger(new SqliteBackend(file));
+  }
+
+  public static Ledger open(String jdbcUrl) {
+    if (jdbcUrl.startsWith("jdbc:sqlite:")) {
+      return open(Path.of(jdbcUrl.substring("jdbc:sqlite:".length())));
+    }
+    throw new FatalException("A ledger's URL must start with jdbc:sqlite:. Check --ledger.");
+  }
+
+  public String location() {
+    return backend.location();
+  }
+
+  /** Takes the job for one command at a time, across all processes. */
+  public JobLock lock(Job job) {
+    return lock(job.uid(), job);
+  }
+
+  /** Takes the job's rehearsals, which go on beside its runs. */
+  public JobLock lockRehearsal(Job job) {
+    return lock(job.uid() + "-rehearsal", job);
+  }
+
+  private JobLock lock(String name, Job job) {
+    for (int tries = 0; tries < LOCK_TRIES; tries++) {
+      Optional<JobLock> lock = backend.tryLock(name);
+      if (lock.isPresent()) {
+        return lock.get();
+      }
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(30));
+    }
+    throw new FatalException(
+        "%s is already running on %s. Wait for it or stop it; status shows how far it is."
+            .formatted(job.map(), job.source()));
+  }
+
+  boolean isLocked(String jobUid) {
+    Optional<JobLock> lock = backend.tryLock(jobUid);
+    lock.ifPresent(JobLock::close);
+    return lock.isEmpty();
+  }
+
+  /** Makes the changes in one transaction that survives a power cut. */
+  public void durably(Runnable changes) {
+    database.durably(changes);
+  }
+
+  public Jobs jobs() {
+    return new Jobs(database);
+  }
+
+  public Runs runs() {
+    return new Runs(this);
+  }
+
+  public Items items() {
+    return new Items(database);
+  }
+
+  public Batches batches() {
+    return new Batches(database);
+  }
+
+  /** What is known to have been written. */
+  public Deliveries receipts() {
+    return new Deliveries(database, "receipts");
+  }
+
+  /** What was about to be written, and has no receipt yet. */
+  public Deliveries intents() {
+    return new Deliveries(database, "intents");
+  }
+
+  public Verifications verifications() {
+    return new Verifications(database);
+  }
+
+  public Claims claims(Delivery.Key owner) {
+    return new ClaimedNames(database, owner);
+  }
+
+  public Context.Memory memory(Job job, String step) {
+    return new StepMemory(database, job.id(), step);
+  }
+
+  public Renumbering renumbering(Job job) {
+    return new Renumbering(database, job);
+  }
+
+  public Intake intake(Job job, long run, Intake.Plan plan) {
+    return new Intake(this, job, run, plan);
+  }
+
+  @Override
+  public void close() {
+    database.close();
+  }
+}

@@ -1,0 +1,211 @@
+package dev.drover.engine.ledger;
+
+import dev.drover.api.Json;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The ledger's runs: their counts, their notes, and their progress over time. */
+public final class Runs {
+  private static final String SELECT =
+      "SELECT r.*, j.uid, j.map, j.source, (SELECT max(id) FROM runs WHERE job = r.job) AS newest"
+          + " FROM runs r JOIN jobs j ON j.id = r.job ";
+
+  /** Something that a run tells the user. A discrepancy makes it incomplete. */
+  public record Note(boolean discrepancy, String text) {}
+
+  /** How far a run had got, {@code seconds} after its start. */
+  public record Sample(double seconds, long items, long bytes) {}
+
+  private final Ledger ledger;
+  private final Database database;
+
+  Runs(Ledger ledger) {
+    this.ledger = ledger;
+    this.database = ledger.database;
+  }
+
+  /** Records a new run. The caller holds the job's lock, so any run still open has died. */
+  public long start(
+      Job job, String name, String mode, String mapSha256, Map<String, String> parameters) {
+    long now = System.currentTimeMillis();
+    return database.quickly(
+        () ->
+            database.number(
+                "INSERT INTO runs (job, name, mode, status, started, updated, map_sha256, parameters)"
+                    + " VALUES (?, ?, ?, 'running', ?, ?, ?, ?) RETURNING id",
+                job.id(),
+                name,
+                mode,
+                now,
+                now,
+                mapSha256,
+                Json.write(parameters)));
+  }
+
+  public void add(long run, Tally tally) {
+    database.update(
+        "UPDATE runs SET listed = listed + ?, delivered = delivered + ?, unchanged = unchanged + ?,"
+            + " filtered = filtered + ?, vanished = vanished + ?, failed = failed + ?,"
+            + " in_doubt = in_doubt + ?, documents = documents + ?, bytes = bytes + ?,"
+            + " row_count = row_count + ?, planned_bytes = planned_bytes + ?,"
+            + " settled_bytes = settled_bytes + ?, updated = ? WHERE id = ?",
+        tally.listed,
+        tally.of(ItemState.DELIVERED),
+        tally.of(ItemState.UNCHANGED),
+        tally.of(ItemState.FILTERED),
+        tally.of(ItemState.VANISHED),
+        tally.of(ItemState.FAILED),
+        tally.of(ItemState.IN_DOUBT),
+        tally.documents,
+        tally.bytes,
+        tally.rows,
+        tally.plannedBytes,
+        tally.settledBytes,
+        System.currentTimeMillis(),
+        run);
+  }
+
+  public void listedAll(long run, long goneFromSource) {
+    database.quickly(
+        () ->
+            database.update(
+                "UPDATE runs SET listed_all = 1, gone = ? WHERE id = ?", goneFromSource, run));
+  }
+
+  /** Notes the run's progress so far, and where its time has gone. */
+  public void sample(long run, String timings) {
+    long now = System.currentTimeMillis();
+    database.quickly(
+        () -> {
+          database.update(
+              "UPDATE runs SET timings = ?, updated = ? WHERE id = ?", timings, now, run);
+          return database.update(
+              "INSERT INTO samples (run, millis, items, bytes) SELECT id, ? - started, delivered, bytes"
+                  + " FROM runs WHERE id = ? ON CONFLICT DO NOTHING",
+              now,
+              run);
+        });
+  }
+
+  public List<Sample> samples(long run) {
+    return database.list(
+        "SELECT millis, items, bytes FROM samples WHERE run = ? ORDER BY millis",
+        row -> new Sample(row.getLong(1) / 1000.0, row.getLong(2), row.getLong(3)),
+        run);
+  }
+
+  public void note(long run, Note note) {
+    database.quickly(
+        () ->
+            database.update(
+                "INSERT INTO notes (run, discrepancy, text) VALUES (?, ?, ?)",
+                run,
+                note.discrepancy() ? 1 : 0,
+                Items.storable(note.text())));
+  }
+
+  public List<Note> notes(long run) {
+    return database.list(
+        "SELECT discrepancy, text FROM notes WHERE run = ? ORDER BY id",
+        row -> new Note(row.getInt(1) == 1, row.getString(2)),
+        run);
+  }
+
+  public void end(long run, RunSummary.Status status, @Nullable String error) {
+    database.durably(
+        () ->
+            database.update(
+                "UPDATE runs SET status = ?, error = ?, updated = ? WHERE id = ?",
+                status,
+                Items.storable(error),
+                System.currentTimeMillis(),
+                run));
+  }
+
+  public RunRecord get(long run) {
+    return select("WHERE r.id = ?", run).get(0);
+  }
+
+  /** The newest run with this name. */
+  public Optional<RunRecord> named(String name) {
+    return select("WHERE r.name = ? ORDER BY r.id DESC LIMIT 1", name).stream().findFirst();
+  }
+
+  /** The job's runs, newest first. */
+  public List<RunRecord> of(Job job, int most) {
+    return select("WHERE r.job = ? ORDER BY r.id DESC LIMIT ?", job.id(), most);
+  }
+
+  /** The runs of every job of a map, newest first. */
+  public List<RunRecord> ofMap(String map, int most) {
+    return select("WHERE j.map = ? ORDER BY r.id DESC LIMIT ?", map, most);
+  }
+
+  /** The runs of all jobs, newest first. */
+  public List<RunRecord> recent(int most) {
+    return select("ORDER BY r.id DESC LIMIT ?", most);
+  }
+
+  private List<RunRecord> select(String clause, Object... values) {
+    return database.list(SELECT + clause, this::read, values);
+  }
+
+  private RunRecord read(ResultSet row) throws SQLException {
+    Job job =
+        new Job(
+            row.getLong("job"),
+            row.getString("uid"),
+            row.getString("map"),
+            row.getString("source"));
+    RunSummary.Status status = Database.constant(RunSummary.Status.class, row.getString("status"));
+    boolean interrupted =
+        status == RunSummary.Status.RUNNING
+            && (row.getLong("id") != row.getLong("newest") || !ledger.isLocked(job.uid()));
+    return new RunRecord(
+        row.getLong("id"),
+        job,
+        row.getString("mode"),
+        Instant.ofEpochMilli(row.getLong("started")),
+        row.getString("map_sha256"),
+        Json.object(row.getString("parameters")),
+        row.getInt("listed_all") == 1,
+        interrupted,
+        row.getLong("planned_bytes"),
+        row.getLong("settled_bytes"),
+        row.getString("timings"),
+        summary(row, interrupted ? RunSummary.Status.STOPPED : status));
+  }
+
+  private static RunSummary summary(ResultSet row, RunSummary.Status status) throws SQLException {
+    long settled = 0;
+    for (String state :
+        List.of("delivered", "unchanged", "filtered", "vanished", "failed", "in_doubt")) {
+      settled += row.getLong(state);
+    }
+    long until =
+        status == RunSummary.Status.RUNNING ? System.currentTimeMillis() : row.getLong("updated");
+    return new RunSummary(
+        row.getString("name"),
+        row.getString("map"),
+        status,
+        row.getLong("listed"),
+        row.getLong("delivered"),
+        row.getLong("unchanged"),
+        row.getLong("filtered"),
+        row.getLong("vanished"),
+        row.getLong("failed"),
+        row.getLong("in_doubt"),
+        row.getLong("listed") - settled,
+        row.getLong("gone"),
+        row.getLong("documents"),
+        row.getLong("bytes"),
+        row.getLong("row_count"),
+        (until - row.getLong("started")) / 1000.0,
+        row.getString("error"));
+  }
+}

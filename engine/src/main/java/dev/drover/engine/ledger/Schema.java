@@ -1,0 +1,53 @@
+package dev.drover.engine.ledger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.drover.api.FatalException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The ledger's tables, and the steps from one format version to the next. */
+final class Schema {
+  /** Each script brings a ledger from the version of its index to the next. Only ever append. */
+  private static final List<String> MIGRATIONS = List.of("ledger-1.sql");
+
+  private Schema() {}
+
+  static void migrate(Database database, Backend backend) {
+    if (checkedFormat(database, backend) < MIGRATIONS.size()) {
+      database.durably(
+          () -> {
+            // Another process may have got here first.
+            for (String script :
+                MIGRATIONS.subList(checkedFormat(database, backend), MIGRATIONS.size())) {
+              statements(script).forEach(statement -> database.update(backend.ddl(statement)));
+            }
+            backend.setFormat(database, MIGRATIONS.size());
+          });
+    }
+  }
+
+  private static int checkedFormat(Database database, Backend backend) {
+    int format = backend.format(database);
+    if (format > MIGRATIONS.size()) {
+      throw new FatalException(
+          "The ledger %s has format %d, from a newer Drover; this one reads up to %d. Upgrade Drover."
+              .formatted(backend.location(), format, MIGRATIONS.size()));
+    }
+    return format;
+  }
+
+  private static Stream<String> statements(String script) {
+    try (InputStream in = requireNonNull(Schema.class.getResourceAsStream(script))) {
+      String sql = new String(in.readAllBytes(), UTF_8).replaceAll("--.*", "");
+      return Arrays.stream(sql.split(";", -1)).filter(statement -> !statement.isBlank());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package dev.drover.engine.ledger;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.drover.api.DroverException;
+import dev.drover.api.FatalException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.sqlite.JDBC;
+import org.sqlite.SQLiteConfig;
+
+/** A ledger in one local file, with its locks in files beside it. */
+final class SqliteBackend implements Backend {
+  /**
+   * Closing any channel on a file drops the process's lock on it, so a held one is not reopened.
+   */
+  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+  private final Path file;
+  private boolean durable = true;
+
+  SqliteBackend(Path file) {
+    this.file = file.toAbsolutePath().normalize();
+  }
+
+  @Override
+  public String location() {
+    return file.toString();
+  }
+
+  @Override
+  public java.sql.Connection connect() throws SQLException {
+    createFolder(requireNonNull(file.getParent()));
+    SQLiteConfig config = new SQLiteConfig();
+    config.setBusyTimeout(120_000);
+    config.setCacheSize(-16_000);
+    config.setGetGeneratedKeys(false);
+    config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+    java.sql.Connection connection =
+        JDBC.createConnection("jdbc:sqlite:" + file.toUri(), config.toProperties());
+    // Switching to WAL ignores the busy timeout, so two first runs take turns.
+    JobLock setUp = awaitLock("setup");
+    try (setUp) {
+      execute(connection, "PRAGMA journal_mode = WAL");
+      execute(connection, "PRAGMA wal_autocheckpoint = 8000");
+      execute(connection, "PRAGMA fullfsync = ON");
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+    return connection;
+  }
+
+  @Override
+  public void begin(java.sql.Connection connection, boolean durable) throws SQLException {
+    if (durable != this.durable) {
+      execute(connection, "PRAGMA synchronous = " + (durable ? "FULL" : "NORMAL"));
+      this.durable = durable;
+    }
+    execute(connection, "BEGIN IMMEDIATE");
+  }
+
+  @Override
+  public String ddl(String statement) {
+    return statement.replace("SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT");
+  }
+
+  @Override
+  public int format(Database database) {
+    return (int) database.number("PRAGMA user_version");
+  }
+
+  @Override
+  public void setFormat(Database database, int version) {
+    database.update("PRAGMA user_version = " + version);
+  }
+
+  @Override
+  public Optional<JobLock> tryLock(String name) {
+    Path path = createFolder(Path.of(file + ".locks")).resolve(name);
+    if (!HELD.add(path)) {
+      return Optional.empty();
+    }
+    try {
+      FileChannel channel =
+          FileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      JobLock lock = () -> unlock(channel, path);
+      if (channel.tryLock() != null) {
+        return Optional.of(lock);
+      }
+      lock.close();
+      return Optional.empty();
+    } catch (IOException e) {
+      HELD.remove(path);
+      throw unusable(path, e);
+    }
+  }
+
+  private JobLock awaitLock(String name) {
+    Optional<JobLock> lock;
+    while ((lock = tryLock(name)).isEmpty()) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+    }
+    return lock.get();
+  }
+
+  private static void unlock(FileChannel channel, Path path) {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      throw unusable(path, e);
+    } finally {
+      HELD.remove(path);
+    }
+  }
+
+  private static Path createFolder(Path folder) {
+    try {
+      return Files.createDirectories(folder).toRealPath();
+    } catch (IOException e) {
+      throw unusable(folder, e);
+    }
+  }
+
+  private static FatalException unusable(Path path, IOException e) {
+    return new FatalException(
+        "Cannot use %s for the ledger (%s). Give --state a writable local folder."
+            .formatted(path, DroverException.reason(e)),
+        e);
+  }
+
+  private static void execute(java.sql.Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.drover.engine.ledger;
+
+import dev.drover.api.Context;
+import java.util.Optional;
+
+/** What one step remembers about one job. */
+record StepMemory(Database database, long job, String step) implements Context.Memory {
+  private static final String INSERT =
+      "INSERT INTO memory (job, step, key, value) VALUES (?, ?, ?, ?) ON CONFLICT (job, step, key) ";
+  private static final String BY_KEY = " FROM memory WHERE job = ? AND step = ? AND key = ?";
+
+  @Override
+  public Optional<String> get(String key) {
+    return database.first("SELECT value" + BY_KEY, row -> row.getString(1), job, step, key);
+  }
+
+  @Override
+  public void put(String key, String value) {
+    database.durably(
+        () ->
+            database.update(
+                INSERT + "DO UPDATE SET value = excluded.value", job, step, key, value));
+  }
+
+  @Override
+  public String putIfAbsent(String key, String value) {
+    return database.quickly(
+        () ->
+            database.update(INSERT + "DO NOTHING", job, step, key, value) == 1
+                ? value
+                : get(key).orElseThrow());
+  }
+
+  @Override
+  public void remove(String key) {
+    database.durably(() -> database.update("DELETE" + BY_KEY, job, step, key));
+  }
+}

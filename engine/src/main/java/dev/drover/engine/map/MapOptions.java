@@ -1,0 +1,31 @@
+package dev.drover.engine.map;
+
+import dev.drover.api.Option;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The top level of a map. The parts that are {@link Node}s are bound in turn by the loader. */
+record MapOptions(
+    @Option("Names the map. With the source's location, it identifies the job in the ledger.")
+        String name,
+    @Option("What the map is for.") @Nullable String description,
+    @Option(
+            "Values that --param can set, with their defaults. A default of null makes one required.")
+        @Nullable Node parameters,
+    @Option("Settings for servers, by the name that the source and steps use.")
+        @Nullable Node connections,
+    @Option("Where the items come from.") Node source,
+    @Option("What happens to each document, in order.") Node steps,
+    @Option(
+            value = "Items in a batch (200 if unset); in a table map, rows in a bulk write.",
+            min = 1,
+            max = MigrationMap.LARGEST_BATCH)
+        @Nullable Integer batchSize,
+    @Option(value = "Batches at once.", fallback = "4", min = 1, max = MigrationMap.MOST_THREADS)
+        int threads,
+    @Option("How transient failures are retried.") @Nullable Retry retry,
+    @Option(value = "Stops the run once more items than this have failed.", min = 0)
+        @Nullable Long maxFailures,
+    @Option("When the long-running worker starts the map.") @Nullable String schedule,
+    @Option(value = "Starts no new batch after this long.", min = 1)
+        @Nullable Duration stopAfter) {}

@@ -1,0 +1,117 @@
+package dev.drover.engine.map;
+
+import dev.drover.api.Connection;
+import dev.drover.api.Source;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A valid map, with its connectors made. It serves one command: load the map again for the next.
+ *
+ * @param parameters their values, less those that hold a secret
+ * @param rules a hash of the steps as they were resolved, to tell when the mapping has changed
+ */
+public record MigrationMap(
+    MapText text,
+    String name,
+    String description,
+    Map<String, String> parameters,
+    Map<String, Connection<?>> connections,
+    Step sourceStep,
+    List<Step> steps,
+    Settings settings,
+    String rules,
+    List<Problem> warnings) {
+
+  public static final int LARGEST_BATCH = 10_000_000;
+  public static final int MOST_THREADS = 1024;
+
+  private static final int DEFAULT_BATCH_SIZE = 200;
+
+  /** Whatever batchSize says, so that a batch's documents and receipts fit a small heap. */
+  private static final int MOST_ITEMS_IN_BATCH = 5000;
+
+  private static final long BATCH_BYTES = 32L << 20;
+
+  /** How the map is run, after the command line has had its say. */
+  public record Settings(
+      OptionalInt batchSize,
+      int threads,
+      Retry retry,
+      long maxFailures,
+      @Nullable String schedule,
+      @Nullable Duration stopAfter) {}
+
+  public Source source() {
+    return (Source) sourceStep.action();
+  }
+
+  /** The source, then every step, those in branches too. */
+  public List<Step> allSteps() {
+    return Stream.concat(Stream.of(sourceStep), Step.flatten(steps)).toList();
+  }
+
+  public List<Step> sinks() {
+    return Step.flatten(steps).filter(Step::isSink).toList();
+  }
+
+  public Source.Pace pace() {
+    int batchSize = settings.batchSize().orElse(DEFAULT_BATCH_SIZE);
+    Source.Pace pace =
+        source()
+            .pace(new Source.Pace(batchSize, BATCH_BYTES, settings.threads(), Integer.MAX_VALUE));
+    return new Source.Pace(
+        Math.min(pace.batchSize(), MOST_ITEMS_IN_BATCH),
+        pace.batchBytes(),
+        pace.threads(),
+        pace.groups());
+  }
+
+  /** The sessions that one batch may open: the readers share theirs, and each sink has its own. */
+  public List<Connection<?>> batchSessions() {
+    Set<Connection<?>> shared = Collections.newSetFromMap(new IdentityHashMap<>());
+    List<Connection<?>> sessions = new ArrayList<>();
+    for (Step step : allSteps()) {
+      for (Connection<?> connection : step.connections()) {
+        if (step.isSink() || shared.add(connection)) {
+          sessions.add(connection);
+        }
+      }
+    }
+    return sessions;
+  }
+
+  /** By account, the lowest {@code maxSessions} of the connections in use. */
+  public Map<String, Integer> sessionCaps() {
+    return batchSessions().stream()
+        .collect(Collectors.toMap(Connection::account, Connection::maxSessions, Math::min));
+  }
+
+  /** How many of the sessions are on each account. */
+  public static Map<String, Integer> byAccount(List<Connection<?>> sessions) {
+    return sessions.stream().collect(Collectors.toMap(Connection::account, one -> 1, Integer::sum));
+  }
+
+  /** How many batches {@code maxSessions} lets run at once, beside other sessions of the run. */
+  public int batchesBeside(List<Connection<?>> others) {
+    List<Connection<?>> taken = new ArrayList<>(others);
+    source().heldConnection().ifPresent(taken::add);
+    Map<String, Integer> busy = byAccount(taken);
+    Map<String, Integer> needs = byAccount(batchSessions());
+    int batches = pace().threads();
+    for (Map.Entry<String, Integer> cap : sessionCaps().entrySet()) {
+      int free = cap.getValue() - busy.getOrDefault(cap.getKey(), 0);
+      batches = Math.min(batches, free / needs.getOrDefault(cap.getKey(), 1));
+    }
+    return batches;
+  }
+}

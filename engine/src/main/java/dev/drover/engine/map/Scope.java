@@ -1,0 +1,95 @@
+package dev.drover.engine.map;
+
+import dev.drover.api.Document;
+import java.util.AbstractMap;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.commons.jexl3.JexlArithmetic;
+import org.apache.commons.jexl3.JexlContext;
+import org.jspecify.annotations.Nullable;
+
+/** The values of an expression's names. It is public only because JEXL calls it. */
+public final class Scope implements JexlContext {
+  static final List<String> MAP_NAMES = List.of("param", "env");
+  static final List<String> DOCUMENT_NAMES =
+      List.of("key", "parent", "name", "folder", "mimeType", "size", "modified", "prop");
+
+  /** What {@code size} is called inside JEXL, where it is a keyword. */
+  static final String SIZE = "size_";
+
+  private final Variables variables;
+  private final @Nullable Document document;
+
+  Scope(Variables variables, @Nullable Document document) {
+    this.variables = variables;
+    this.document = document;
+  }
+
+  /** Whether the document has a property. */
+  public boolean exists(String property) {
+    return document != null && document.properties().containsKey(property);
+  }
+
+  @Override
+  public @Nullable Object get(String name) {
+    return switch (name) {
+      case "param" -> new Strict("param", variables.parameters());
+      case "env" -> new Strict("env", variables.environment());
+      default -> document == null ? null : of(document, name);
+    };
+  }
+
+  @Override
+  public boolean has(String name) {
+    return name.equals(SIZE) || MAP_NAMES.contains(name) || DOCUMENT_NAMES.contains(name);
+  }
+
+  @Override
+  public void set(String name, Object value) {
+    throw new UnsupportedOperationException("An expression changes nothing");
+  }
+
+  private static @Nullable Object of(Document document, String name) {
+    return name.equals("prop")
+        ? new Strict("prop", document.properties())
+        : Expression.field(document, name.equals(SIZE) ? "size" : name);
+  }
+
+  /** Thrown for a missing entry. JEXL's {@code ??} catches this kind, and nothing else does. */
+  static final class Missing extends JexlArithmetic.NullOperand {
+    final String root;
+    final String name;
+
+    Missing(String root, String name) {
+      this.root = root;
+      this.name = name;
+    }
+  }
+
+  /** A map in which a missing entry is an error, never a silent null. */
+  static final class Strict extends AbstractMap<String, Object> {
+    private final String root;
+    private final Map<String, ?> entries;
+
+    Strict(String root, Map<String, ?> entries) {
+      this.root = root;
+      this.entries = entries;
+    }
+
+    @Override
+    public Object get(Object name) {
+      Object value = entries.get(String.valueOf(name));
+      if (value == null) {
+        throw new Missing(root, String.valueOf(name));
+      }
+      return value;
+    }
+
+    @Override
+    public Set<Map.Entry<String, Object>> entrySet() {
+      return Collections.<String, Object>unmodifiableMap(entries).entrySet();
+    }
+  }
+}

@@ -1,0 +1,177 @@
+package dev.drover.engine.proof;
+
+import dev.drover.api.FatalException;
+import dev.drover.api.ItemException;
+import dev.drover.api.Receipt;
+import dev.drover.api.VanishedException;
+import dev.drover.api.Verdict;
+import dev.drover.engine.ledger.Delivery;
+import dev.drover.engine.ledger.Job;
+import dev.drover.engine.ledger.JobLock;
+import dev.drover.engine.ledger.Ledger;
+import dev.drover.engine.ledger.Verification;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.map.Step;
+import dev.drover.engine.run.Crew;
+import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.Execution;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.engine.run.Station;
+import dev.drover.engine.run.Stop;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a job's targets back, through sessions of its own, and compares them with the receipts. */
+public final class Verifier {
+  /** A thread's share at a time: small enough to spread a few large files or table chunks. */
+  private static final int MOST_RECEIPTS = 100;
+
+  private static final long MOST_BYTES = 32L << 20;
+
+  /** A receipt that its target does not bear out. */
+  public record Fault(String key, String target, Verdict verdict) {}
+
+  private record Share(Step sink, List<Delivery> receipts) {}
+
+  private final Execution execution;
+  private final Ledger ledger;
+  private final Consumer<Fault> faults;
+  private final Map<Verdict.State, Long> counts = new EnumMap<>(Verdict.State.class);
+
+  private Verifier(Execution execution, Consumer<Fault> faults) {
+    this.execution = execution;
+    this.ledger = execution.ledger();
+    this.faults = faults;
+  }
+
+  /** Checks every receipt of the map's sinks, and notes the faults in the ledger for a repair. */
+  public static Verification verify(
+      Engine engine, MigrationMap map, Stop stop, Consumer<Fault> faults) {
+    Job job = engine.job(map);
+    requireRun(engine, job);
+    JobLock lock = engine.ledger().lock(job);
+    try (lock;
+        Execution execution =
+            new Execution(engine, map, RunOptions.of(RunOptions.Mode.RUN), 0, stop)) {
+      return new Verifier(execution, faults).verify();
+    }
+  }
+
+  /** An empty ledger must not pass for proof. */
+  static void requireRun(Engine engine, Job job) {
+    if (engine.ledger().runs().of(job, 1).isEmpty()) {
+      throw new FatalException(
+          "The ledger %s has no run of %s on %s. Run the map first, or check --state and --param."
+              .formatted(engine.ledger().location(), job.map(), job.source()));
+    }
+  }
+
+  private Verification verify() {
+    execution
+        .sinks()
+        .forEach(
+            (id, sink) -> {
+              Iterator<List<Delivery>> pages = ledger.receipts().pages(id).iterator();
+              Crew.share(execution, new Shares(sink, pages), this::check);
+            });
+    ledger
+        .jobs()
+        .usedSinks(execution.job())
+        .forEach(
+            (id, location) -> {
+              if (!execution.sinks().containsKey(id)) {
+                execution.warn(
+                    "This job also delivered to %s, which the map does not name, so that was not verified."
+                        .formatted(location));
+              }
+            });
+    if (!ledger.items().allSettled(execution.job())) {
+      execution.warn(
+          "Some items are pending, failed or in doubt. Only what was delivered is verified.");
+    }
+    Verification result =
+        new Verification(
+            counts.getOrDefault(Verdict.State.SAME, 0L),
+            counts.getOrDefault(Verdict.State.DIFFERENT, 0L),
+            counts.getOrDefault(Verdict.State.MISSING, 0L),
+            counts.getOrDefault(Verdict.State.UNREADABLE, 0L));
+    ledger.verifications().add(execution.job(), result);
+    return result;
+  }
+
+  private void check(Station station, Share share) {
+    List<Verdict> verdicts = verdicts(station, share.sink(), share.receipts());
+    synchronized (counts) {
+      Map<Delivery.Key, Delivery.@Nullable Mark> changed = new HashMap<>();
+      for (int index = 0; index < share.receipts().size(); index++) {
+        Delivery row = share.receipts().get(index);
+        boolean partial = row.mark() == Delivery.Mark.PARTIAL;
+        Verdict verdict =
+            partial
+                ? Verdict.different("its writing was cut off; run the map again")
+                : verdicts.get(index);
+        counts.merge(verdict.state(), 1L, Long::sum);
+        Delivery.Mark mark = null;
+        if (verdict.state() != Verdict.State.SAME) {
+          mark = Delivery.Mark.valueOf(verdict.state().name());
+          faults.accept(new Fault(row.key().document(), row.receipt().target(), verdict));
+        }
+        if (mark != row.mark() && !partial) {
+          changed.put(row.key(), mark);
+        }
+      }
+      if (!changed.isEmpty()) {
+        ledger.durably(() -> changed.forEach(ledger.receipts()::mark));
+      }
+    }
+  }
+
+  private List<Verdict> verdicts(Station station, Step sink, List<Delivery> rows) {
+    List<Receipt> receipts = rows.stream().map(Delivery::receipt).toList();
+    try {
+      return station.retrying(sink, () -> sink.sink().verify(receipts, station.context(sink)));
+    } catch (ItemException | VanishedException e) {
+      if (rows.size() == 1) {
+        return List.of(Verdict.unreadable(String.valueOf(e.getMessage())));
+      }
+      return rows.stream().map(row -> verdicts(station, sink, List.of(row)).get(0)).toList();
+    }
+  }
+
+  /** Cuts pages of receipts into shares, holding one page at a time. */
+  private static final class Shares implements Iterator<Share> {
+    private final Step sink;
+    private final Iterator<List<Delivery>> pages;
+    private final Deque<Delivery> page = new ArrayDeque<>();
+
+    Shares(Step sink, Iterator<List<Delivery>> pages) {
+      this.sink = sink;
+      this.pages = pages;
+    }
+
+    @Override
+    public boolean hasNext() {
+      return !page.isEmpty() || (pages.hasNext() && page.addAll(pages.next()));
+    }
+
+    @Override
+    public Share next() {
+      List<Delivery> share = new ArrayList<>();
+      long bytes = 0;
+      while (share.size() < MOST_RECEIPTS && bytes < MOST_BYTES && hasNext()) {
+        Receipt receipt = page.element().receipt();
+        bytes += receipt.rows() > 0 ? MOST_BYTES : receipt.size();
+        share.add(page.remove());
+      }
+      return new Share(sink, share);
+    }
+  }
+}

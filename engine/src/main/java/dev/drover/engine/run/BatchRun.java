@@ -1,0 +1,145 @@
+package dev.drover.engine.run;
+
+import dev.drover.api.Item;
+import dev.drover.api.ItemException;
+import dev.drover.api.TransientException;
+import dev.drover.engine.ledger.Batches;
+import dev.drover.engine.ledger.Delivery;
+import dev.drover.engine.ledger.Entry;
+import dev.drover.engine.ledger.ItemState;
+import dev.drover.engine.ledger.Ledger;
+import dev.drover.engine.ledger.Outcome;
+import dev.drover.engine.ledger.Tally;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** Takes one batch to its end through as many attempts as that needs. Safe to repeat. */
+final class BatchRun {
+  /** So many items in a row that cannot get through mean that the server is at fault, not they. */
+  private static final int MOST_SUSPECTS = 3;
+
+  /** Lets a batch tell whoever hands out the work how the servers are coping. */
+  interface Pacer {
+    /** Lowers the concurrency, and takes this thread out of it while it waits. */
+    boolean throttled(BooleanSupplier waiting);
+
+    /** Starts no more batches of the group. */
+    void pause(Item.Group group);
+  }
+
+  private final Station station;
+  private final Execution execution;
+  private final Ledger ledger;
+  private final Batches.Batch batch;
+  private final Pacer pacer;
+
+  BatchRun(Station station, Batches.Batch batch, Pacer pacer) {
+    this.station = station;
+    this.execution = station.execution();
+    this.ledger = execution.ledger();
+    this.batch = batch;
+    this.pacer = pacer;
+  }
+
+  void run() {
+    List<Entry> left = ledger.items().pending(batch.items());
+    expireReceipts(left);
+    Backoff backoff = new Backoff(station);
+    while (!left.isEmpty()) {
+      Attempt.Result result = attempt(left);
+      TransientException trouble = result.trouble();
+      if (result.left().size() < left.size()) {
+        backoff.progress();
+      }
+      left = result.left();
+      if (trouble != null && !left.isEmpty()) {
+        boolean again =
+            trouble.throttle().isPresent()
+                ? pacer.throttled(() -> backoff.pause(trouble))
+                : backoff.pause(trouble);
+        if (!again) {
+          isolate(left, trouble);
+          return;
+        }
+      }
+    }
+    station.sessions().yieldIfWanted();
+  }
+
+  private Attempt.Result attempt(List<Entry> entries) {
+    Attempt.Result result = new Attempt(station, entries).run();
+    if (result.pausesGroup()) {
+      pacer.pause(batch.group());
+    }
+    if (result.trouble() != null) {
+      station.sessions().close();
+    }
+    return result;
+  }
+
+  /**
+   * The server answers, yet the batch never ends: tries each item alone, to find those at fault.
+   */
+  private void isolate(List<Entry> entries, TransientException trouble) {
+    giveUpIfUnreachable(trouble);
+    int suspects = 0;
+    for (Entry entry : entries) {
+      Attempt.Result result =
+          entries.size() == 1
+              ? new Attempt.Result(entries, trouble, false)
+              : attempt(List.of(entry));
+      TransientException own = result.trouble();
+      if (own == null || result.left().isEmpty()) {
+        suspects = 0;
+        continue;
+      }
+      giveUpIfUnreachable(own);
+      // One that failed before does not count, so every run gets further than the last.
+      if (!entry.failedBefore() && ++suspects == MOST_SUSPECTS) {
+        throw Backoff.giveUp(own);
+      }
+      fail(entry, own);
+    }
+  }
+
+  private void giveUpIfUnreachable(TransientException trouble) {
+    if (station.sessions().unreachable().isPresent()) {
+      throw Backoff.giveUp(trouble);
+    }
+  }
+
+  private void fail(Entry entry, TransientException why) {
+    ItemException failure =
+        new ItemException(
+            "connection", why.getMessage() + " This happened on every try of it.", why);
+    Tally tally = new Tally();
+    tally.settled(ItemState.FAILED, entry.item().size());
+    ledger.durably(
+        () -> {
+          ledger.items().settle(List.of(Outcome.failed(entry.id(), failure)), Set.of(), "");
+          ledger.runs().add(execution.run(), tally);
+        });
+    execution.countFailures(1);
+  }
+
+  /** Makes the receipts that are to be written again out of date, so that this outlasts a kill. */
+  private void expireReceipts(List<Entry> entries) {
+    boolean all = execution.options().redeliver();
+    if (all || execution.options().mode() == RunOptions.Mode.REPAIR) {
+      List<Long> ids = entries.stream().map(Entry::id).toList();
+      Set<Long> sinks = execution.sinks().keySet();
+      List<Delivery.Key> expired =
+          ledger.receipts().ofItems(ids).stream()
+              .filter(receipt -> sinks.contains(receipt.key().sink()))
+              .filter(receipt -> all || StagedWrite.isDamaged(receipt))
+              .map(Delivery::key)
+              .toList();
+      ledger.durably(
+          () -> {
+            ledger.receipts().expire(expired);
+            ledger.items().reopen(ids);
+          });
+    }
+  }
+}

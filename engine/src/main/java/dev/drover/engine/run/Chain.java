@@ -1,0 +1,128 @@
+package dev.drover.engine.run;
+
+import dev.drover.api.Document;
+import dev.drover.api.ItemException;
+import dev.drover.api.Transformer;
+import dev.drover.engine.map.Step;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes documents through a map's steps, depth first, with no queue between two. */
+final class Chain {
+  /** A step and what follows it. The branches of a route lead on to the step after the route. */
+  private record Link(
+      Step step, @Nullable Link next, List<@Nullable Link> branches, boolean readsFromHere) {}
+
+  /** Writes a document to a sink. */
+  interface Sinks {
+    void write(Step sink, Document document, Passage passage);
+  }
+
+  private final Station station;
+  private final Sinks sinks;
+  private final RunOptions.@Nullable Rehearsal rehearsal;
+  private final @Nullable Link first;
+
+  Chain(Station station, Sinks sinks) {
+    this.station = station;
+    this.sinks = sinks;
+    rehearsal = station.execution().options().rehearsal();
+    first = link(station.execution().map().steps(), null);
+  }
+
+  /** Takes a document that the source has just read. */
+  void start(Document document, Passage passage) {
+    Step source = station.execution().map().sourceStep();
+    station.execution().timings().countDocument(source.label());
+    leave(source, first, document, passage);
+  }
+
+  private void leave(Step step, @Nullable Link next, Document document, Passage passage) {
+    Document guarded = GuardedBytes.guard(document, step, station);
+    if (rehearsal != null) {
+      rehearsal.leaves(step, guarded);
+    }
+    pass(next, guarded, passage);
+  }
+
+  private void pass(@Nullable Link link, Document arriving, Passage passage) {
+    if (link == null) {
+      return;
+    }
+    station.execution().stop().check();
+    Step step = link.step();
+    if (step.when() != null && !step.when().test(arriving)) {
+      pass(link.next(), arriving, passage);
+      return;
+    }
+    station.execution().timings().countDocument(step.label());
+    Document document = reads(step) && readsFrom(link.next()) ? shared(arriving) : arriving;
+    if (step.action() instanceof Transformer transformer) {
+      station.call(
+          step, context -> transformer.apply(document, made -> emit(link, made, passage), context));
+    } else if (step.action() instanceof Step.Filter filter) {
+      if (filter.keep().test(document)) {
+        leave(step, link.next(), document, passage);
+      }
+    } else if (step.action() instanceof Step.Route route) {
+      int branch = 0;
+      while (branch < route.routes().size() && !route.routes().get(branch).when().test(document)) {
+        branch++;
+      }
+      pass(link.branches().get(branch), document, passage);
+    } else {
+      sinks.write(step, document, passage);
+      pass(link.next(), document, passage);
+    }
+  }
+
+  /** One attachment's failure fails its item, but does not cost the others their delivery. */
+  private void emit(Link link, Document document, Passage passage) {
+    try {
+      leave(link.step(), link.next(), document, passage);
+    } catch (ItemException e) {
+      passage.fail(
+          document.parent() == null
+              ? e
+              : new ItemException(e.kind(), document.name() + ": " + e.getMessage(), e));
+      if (document.version() != null) {
+        // Later versions must not be delivered past a gap.
+        throw e;
+      }
+    }
+  }
+
+  private Document shared(Document document) {
+    return GuardedBytes.wrap(
+        document, bytes -> !bytes.repeatable(), bytes -> new SharedBytes(bytes, station.spools()));
+  }
+
+  private static @Nullable Link link(List<Step> steps, @Nullable Link after) {
+    Link next = after;
+    for (int index = steps.size() - 1; index >= 0; index--) {
+      Step step = steps.get(index);
+      List<@Nullable Link> branches = new ArrayList<>();
+      if (step.action() instanceof Step.Route route) {
+        for (Step.Branch branch : route.routes()) {
+          branches.add(link(branch.steps(), next));
+        }
+        branches.add(link(route.otherwise(), next));
+      }
+      boolean reads =
+          reads(step) || readsFrom(next) || branches.stream().anyMatch(Chain::readsFrom);
+      next = new Link(step, next, branches, reads);
+    }
+    return next;
+  }
+
+  private static boolean readsFrom(@Nullable Link link) {
+    return link != null && link.readsFromHere();
+  }
+
+  static boolean reads(Step step) {
+    return step.action() instanceof Transformer transformer
+        ? transformer.readsContent()
+        : step.isSink() && step.sink().readsContent();
+  }
+}

@@ -1,0 +1,113 @@
+package dev.drover.engine.run;
+
+import dev.drover.api.Item;
+import dev.drover.api.ItemException;
+import dev.drover.api.Source;
+import dev.drover.engine.ledger.Intake;
+import dev.drover.engine.ledger.ItemState;
+import dev.drover.engine.ledger.Tally;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.map.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Brings a run's items into the ledger, a piece at a time. */
+final class Lister implements Source.Listing {
+  private static final int PIECE = 1000;
+
+  /** A slow listing is stored this often, so that work need not wait for a whole piece. */
+  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  private final Station station;
+  private final Execution execution;
+  private final Intake intake;
+  private final Runnable onBatches;
+  private final int piece;
+  private final List<Intake.Listed> buffer = new ArrayList<>();
+  private long stored = System.nanoTime();
+
+  Lister(Station station, Runnable onBatches) {
+    this.station = station;
+    this.onBatches = onBatches;
+    execution = station.execution();
+    RunOptions options = execution.options();
+    Source.Pace pace = execution.map().pace();
+    Intake.Plan plan =
+        new Intake.Plan(
+            execution.sinks().keySet(),
+            execution.map().rules(),
+            options.redeliver(),
+            options.limit(),
+            pace);
+    intake = execution.ledger().intake(execution.job(), execution.run(), plan);
+    piece = Math.max(1, PIECE / pace.batchSize()) * pace.batchSize();
+  }
+
+  void listAll() {
+    long gone = 0;
+    switch (execution.options().mode()) {
+      case RETRY -> intake.addFailed(execution.options().cause());
+      case REPAIR -> intake.addDamaged();
+      case RUN -> {
+        Optional<String> cursor = Optional.empty();
+        do {
+          cursor = page(cursor.orElse(null));
+        } while (cursor.isPresent());
+        gone = execution.ledger().items().closeListing(execution.job(), execution.run());
+      }
+    }
+    execution.ledger().runs().listedAll(execution.run(), gone);
+    if (intake.underOtherRules() > 0) {
+      execution.warn(
+          "The map's rules have changed since %d of the unchanged items were delivered. Add --redeliver to apply the new rules to them."
+              .formatted(intake.underOtherRules()));
+    }
+  }
+
+  /** Lists and stores one page, and gives the next one's cursor. Safe to repeat. */
+  Optional<String> page(@Nullable String cursor) {
+    execution.stop().checkDraining();
+    Step source = execution.map().sourceStep();
+    Optional<String> next =
+        station.retrying(
+            Timings.LISTING,
+            MigrationMap.byAccount(source.connections()),
+            () ->
+                Optional.ofNullable(
+                    execution.map().source().list(cursor, this, station.context(source))));
+    store();
+    return next;
+  }
+
+  @Override
+  public void add(Item item) {
+    take(new Intake.Listed(item, null));
+  }
+
+  @Override
+  public void failed(Item item, ItemException why) {
+    take(new Intake.Listed(item, why));
+  }
+
+  private void take(Intake.Listed listed) {
+    execution.stop().checkDraining();
+    buffer.add(listed);
+    if (buffer.size() >= piece
+        || (buffer.size() > 1 && System.nanoTime() - stored > PATIENCE_NANOS)) {
+      store();
+    }
+  }
+
+  private void store() {
+    if (!buffer.isEmpty()) {
+      Tally tally = intake.add(buffer);
+      buffer.clear();
+      onBatches.run();
+      execution.countFailures(tally.of(ItemState.FAILED));
+    }
+    stored = System.nanoTime();
+  }
+}

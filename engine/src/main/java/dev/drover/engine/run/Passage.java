@@ -1,0 +1,134 @@
+package dev.drover.engine.run;
+
+import dev.drover.api.Item;
+import dev.drover.api.ItemException;
+import dev.drover.engine.ledger.Delivery;
+import dev.drover.engine.ledger.Entry;
+import dev.drover.engine.ledger.ItemState;
+import dev.drover.engine.ledger.Outcome;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One item's way through one attempt at its batch. */
+final class Passage {
+  private static final int MOST_WARNINGS = 10;
+
+  private final Entry entry;
+  private final Map<Delivery.Key, Delivery> receipts = new HashMap<>();
+  private final Set<Delivery.Key> reached = new HashSet<>();
+  private final Set<String> warnings = new LinkedHashSet<>();
+  private int openWrites;
+  private boolean ended;
+  private boolean wrote;
+  private boolean vanished;
+  private @Nullable ItemException failure;
+  private @Nullable String doubt;
+
+  Passage(Entry entry) {
+    this.entry = entry;
+  }
+
+  Entry entry() {
+    return entry;
+  }
+
+  Item item() {
+    return entry.item();
+  }
+
+  Collection<Delivery> receipts() {
+    return receipts.values();
+  }
+
+  Optional<Delivery> receipt(long sink, String document) {
+    return Optional.ofNullable(receipts.get(new Delivery.Key(entry.id(), sink, document)));
+  }
+
+  void know(Delivery receipt) {
+    receipts.put(receipt.key(), receipt);
+  }
+
+  void delivered(Delivery receipt) {
+    know(receipt);
+    wrote = true;
+  }
+
+  /** Notes that a document reached a sink. False if it had done so already. */
+  boolean reach(Delivery.Key key) {
+    return reached.add(key);
+  }
+
+  void writeStaged() {
+    openWrites++;
+  }
+
+  void writeEnded() {
+    openWrites--;
+  }
+
+  void flag(String warning) {
+    if (warnings.size() < MOST_WARNINGS) {
+      warnings.add(warning);
+    }
+  }
+
+  void fail(ItemException why) {
+    failure = failure == null ? why : failure;
+  }
+
+  void vanish() {
+    vanished = true;
+  }
+
+  void park(String reason) {
+    doubt = reason;
+    ended = true;
+  }
+
+  /** All its documents have been through the steps. */
+  void end() {
+    ended = true;
+  }
+
+  boolean ended() {
+    return ended;
+  }
+
+  boolean pausesGroup() {
+    return failure != null && failure.pausesGroup();
+  }
+
+  /** How it ended, unless it was cut off and must be tried again. */
+  Optional<Outcome> outcome(long run) {
+    if (!ended || openWrites > 0) {
+      return Optional.empty();
+    }
+    String warning = warnings.isEmpty() ? null : String.join(" ", warnings);
+    if (doubt != null) {
+      return Optional.of(new Outcome(entry.id(), ItemState.IN_DOUBT, "in-doubt", doubt, warning));
+    }
+    if (failure != null) {
+      return Optional.of(
+          new Outcome(entry.id(), ItemState.FAILED, failure.kind(), failure.getMessage(), warning));
+    }
+    return Optional.of(new Outcome(entry.id(), state(run), null, null, warning));
+  }
+
+  private ItemState state(long run) {
+    if (vanished) {
+      return ItemState.VANISHED;
+    }
+    if (reached.isEmpty()) {
+      return ItemState.FILTERED;
+    }
+    return wrote || receipts.values().stream().anyMatch(receipt -> receipt.run() == run)
+        ? ItemState.DELIVERED
+        : ItemState.UNCHANGED;
+  }
+}

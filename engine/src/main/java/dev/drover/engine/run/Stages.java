@@ -1,0 +1,104 @@
+package dev.drover.engine.run;
+
+import dev.drover.api.FatalException;
+import dev.drover.api.Json;
+import dev.drover.engine.ledger.Delivery;
+import dev.drover.engine.ledger.ItemState;
+import dev.drover.engine.ledger.Ledger;
+import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.map.Step;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+
+/** How every run begins and ends, wherever its batches are run. Each is safe to repeat. */
+final class Stages {
+  private static final int PROBES = 5;
+
+  private Stages() {}
+
+  static void prepare(Station station) {
+    Execution execution = station.execution();
+    MigrationMap map = execution.map();
+    FileUtils.deleteQuietly(execution.spoolFolder().toFile());
+    execution.ledger().batches().clear(execution.job());
+    station.perform(map.sourceStep(), map.source()::prepare);
+    if (execution.options().rehearsal() == null) {
+      if (execution.options().mode() != RunOptions.Mode.REPAIR
+          && !execution.options().redeliver()) {
+        execution.sinks().forEach((id, step) -> probe(station, id, step));
+      }
+      map.sinks().forEach(step -> station.perform(step, step.sink()::prepare));
+      Recovery.all(station);
+    }
+  }
+
+  /** A ledger that outlived its target would otherwise report everything as unchanged. */
+  private static void probe(Station station, long sink, Step step) {
+    Ledger ledger = station.execution().ledger();
+    List<Delivery> sample =
+        ledger.receipts().sample(sink, PROBES).stream()
+            // One that was being rewritten may rightly be elsewhere by now.
+            .filter(
+                receipt ->
+                    receipt.versions() != null && ledger.intents().get(receipt.key()).isEmpty())
+            .toList();
+    for (Delivery receipt : sample) {
+      if (station.retrying(
+          step, () -> step.sink().exists(receipt.receipt(), station.context(step)))) {
+        return;
+      }
+    }
+    if (!sample.isEmpty()) {
+      throw new FatalException(
+          ("%s seems to have been emptied: earlier deliveries such as %s are missing. If it was moved or"
+                  + " is not mounted, put it back; to fill it again, run verify --repair.")
+              .formatted(step.sink().location(), sample.get(0).receipt().target()));
+    }
+  }
+
+  static void finish(Station station) {
+    Execution execution = station.execution();
+    execution.ledger().batches().clear(execution.job());
+    RunRecord run = execution.ledger().runs().get(execution.run());
+    checkBalance(execution, run.summary());
+    if (execution.options().rehearsal() == null) {
+      boolean complete = execution.ledger().items().allSettled(execution.job()) && run.listedAll();
+      for (Step step : execution.map().sinks()) {
+        station.perform(step, context -> step.sink().finish(complete, context));
+      }
+    }
+  }
+
+  /** The running counts must agree with a fresh count of the items themselves. */
+  private static void checkBalance(Execution execution, RunSummary summary) {
+    Map<ItemState, Long> counted =
+        execution.ledger().items().count(execution.job(), execution.run());
+    for (ItemState state : ItemState.values()) {
+      if (summary.count(state) != counted.getOrDefault(state, 0L)) {
+        throw new FatalException(
+            "The ledger does not balance: the run counted %d %s, and its items say %d. Run again, and keep the source until a run completes."
+                .formatted(
+                    summary.count(state), Json.name(state), counted.getOrDefault(state, 0L)));
+      }
+    }
+  }
+
+  /** How a run stands once its threads have ended. */
+  static RunSummary.Status status(Execution execution, boolean finished) {
+    RunRecord run = execution.ledger().runs().get(execution.run());
+    RunSummary counts = run.summary();
+    if (execution.stop().failure().isPresent()) {
+      return RunSummary.Status.FAILED;
+    }
+    boolean cutShort = execution.stop().draining() || execution.options().limit() != Long.MAX_VALUE;
+    if (!finished || !run.listedAll() || (cutShort && counts.pending() > 0)) {
+      return RunSummary.Status.STOPPED;
+    }
+    return counts.failed() + counts.inDoubt() + counts.pending() > 0 || execution.hasDiscrepancy()
+        ? RunSummary.Status.INCOMPLETE
+        : RunSummary.Status.COMPLETE;
+  }
+}

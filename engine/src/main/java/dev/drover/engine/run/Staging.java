@@ -1,0 +1,164 @@
+package dev.drover.engine.run;
+
+import dev.drover.api.Bytes;
+import dev.drover.api.Digest;
+import dev.drover.api.Document;
+import dev.drover.api.Item;
+import dev.drover.api.ItemException;
+import dev.drover.api.Receipt;
+import dev.drover.api.Sink;
+import dev.drover.api.Source;
+import dev.drover.engine.ledger.Delivery;
+import dev.drover.engine.ledger.Ledger;
+import dev.drover.engine.ledger.Tally;
+import dev.drover.engine.map.Step;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The sinks' side of one attempt at a batch: stage, commit intents, publish. */
+final class Staging implements Chain.Sinks, AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Staging.class);
+
+  private record Open(Step step, Sink.Batch batch, List<StagedWrite> writes) {}
+
+  private final Station station;
+  private final Execution execution;
+  private final Map<String, Open> batches = new LinkedHashMap<>();
+  private final List<StagedWrite> writes = new ArrayList<>();
+  private final List<Delivery> intents = new ArrayList<>();
+  private final Map<Source.Numbering, Boolean> renumbered = new HashMap<>();
+
+  Staging(Station station) {
+    this.station = station;
+    this.execution = station.execution();
+  }
+
+  @Override
+  public void write(Step step, Document document, Passage passage) {
+    Delivery.Key key =
+        new Delivery.Key(passage.entry().id(), execution.sinkId(step), document.key());
+    if (!passage.reach(key)) {
+      throw new ItemException(
+          "repeated-document",
+          "%s reached %s twice. If two sinks write there, give each an \"id\"."
+              .formatted(document.key(), step.sink().location()));
+    }
+    if (document.rows() != null && !step.sink().takesRows()) {
+      throw new ItemException(
+          "rows", step.label() + " cannot write a table's rows. Use a TableSink.");
+    }
+    Delivery previous = passage.receipt(key.sink(), key.document()).orElse(null);
+    Document arriving = document;
+    if (previous == null && isRenumbered(passage.item()) && document.primary().isPresent()) {
+      arriving =
+          GuardedBytes.wrap(
+              document, b -> !b.repeatable(), b -> new SharedBytes(b, station.spools()));
+      previous = inherit(step, key, arriving, passage).orElse(null);
+    }
+    if (previous == null || !Delivery.Versions.of(passage.item()).equals(previous.versions())) {
+      stage(step, new StagedWrite(station, step, key, arriving, passage, previous), passage);
+    }
+  }
+
+  private void stage(Step step, StagedWrite write, Passage passage) {
+    RunOptions.Rehearsal rehearsal = execution.options().rehearsal();
+    if (rehearsal != null) {
+      Receipt intent =
+          station.call(step.label(), () -> step.sink().rehearse(write, station.context(step)));
+      rehearsal.lands(step, write.document(), intent);
+      passage.writeStaged();
+      write.delivered(intent);
+    } else {
+      Open open = batches.computeIfAbsent(step.label(), any -> open(step));
+      intents.add(write.record(station.call(step.label(), () -> open.batch().stage(write))));
+      passage.writeStaged();
+      open.writes().add(write);
+    }
+    writes.add(write);
+  }
+
+  private Open open(Step step) {
+    Sink.Batch batch = station.call(step.label(), () -> step.sink().open(station.context(step)));
+    return new Open(step, batch, new ArrayList<>());
+  }
+
+  private boolean isRenumbered(Item item) {
+    return execution
+        .map()
+        .source()
+        .numbering(item)
+        .filter(
+            it ->
+                renumbered.computeIfAbsent(
+                    it, execution.ledger().renumbering(execution.job())::happened))
+        .isPresent();
+  }
+
+  private Optional<Delivery> inherit(
+      Step step, Delivery.Key key, Document document, Passage passage) {
+    Item item = passage.item();
+    execution.warn(
+        "The source has renumbered \"%s\". Drover matches its items to earlier deliveries by hash, and copies only what is new."
+            .formatted(item.group().name()));
+    Bytes bytes = document.primary().orElseThrow().bytes();
+    Digest digest = station.call(step.label(), () -> station.spools().of(bytes).digest());
+    Source.Numbering numbering = execution.map().source().numbering(item).orElseThrow();
+    Optional<Delivery> inherited =
+        execution
+            .ledger()
+            .renumbering(execution.job())
+            .inherit(key, document, item, numbering, digest.sha256());
+    inherited.ifPresent(passage::know);
+    return inherited;
+  }
+
+  /** Commits the intents, and only then lets any sink make its writes visible. */
+  void publish() {
+    if (intents.isEmpty()) {
+      return;
+    }
+    Ledger ledger = execution.ledger();
+    station.meter().time(Timings.LEDGER, () -> ledger.durably(() -> ledger.intents().put(intents)));
+    for (Open open : batches.values()) {
+      ItemException unconfirmed =
+          new ItemException(
+              "unexpected", open.step().label() + " gave no receipt for it. Run again.");
+      try {
+        station.call(open.step(), context -> open.batch().publish());
+      } catch (ItemException e) {
+        unconfirmed = e;
+      }
+      for (StagedWrite write : open.writes()) {
+        write.failed(unconfirmed);
+      }
+    }
+  }
+
+  /** Turns the intents that were confirmed into receipts, in the caller's transaction. */
+  void record(Tally tally) {
+    List<Delivery> receipts = writes.stream().flatMap(write -> write.receipt().stream()).toList();
+    execution.ledger().receipts().put(receipts);
+    execution.ledger().intents().remove(receipts.stream().map(Delivery::key).toList());
+    writes.forEach(write -> write.count(tally));
+  }
+
+  @Override
+  public void close() {
+    for (Open open : batches.values()) {
+      try {
+        open.batch().close();
+      } catch (IOException | RuntimeException e) {
+        // What it failed to discard may still be open in a session, which must not be used again.
+        log.debug("{} could not discard its batch", open.step().label(), e);
+        station.sessions().close();
+      }
+    }
+  }
+}

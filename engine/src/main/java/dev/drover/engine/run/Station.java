@@ -1,0 +1,128 @@
+package dev.drover.engine.run;
+
+import dev.drover.api.Context;
+import dev.drover.api.TransientException;
+import dev.drover.engine.map.Step;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that belongs to one thread of a command. Make it, use it and close it on that thread.
+ */
+public final class Station implements AutoCloseable {
+  /** Work that may be repeated. */
+  public interface Work<T> {
+    T run() throws IOException;
+  }
+
+  private final Execution execution;
+  private final Meter meter;
+  private final Sessions sessions;
+  private final Spools spools;
+  private @Nullable Passage passage;
+
+  public Station(Execution execution) {
+    this.execution = execution;
+    meter = new Meter(execution.timings());
+    sessions = new Sessions(execution, meter);
+    spools = new Spools(execution.spoolFolder());
+  }
+
+  public Context context(Step step) {
+    return new StepContext(this, step);
+  }
+
+  /**
+   * Does a step's work with the permits of a batch, and repeats it after transient failures.
+   *
+   * @throws FatalException also when the tries are used up
+   */
+  public <T> T retrying(Step step, Work<T> work) {
+    return retrying(step.label(), execution.batchNeeds(), work);
+  }
+
+  /** As {@link #retrying}, for work that gives nothing back. */
+  public void perform(Step step, Context.Task task) {
+    retrying(
+        step,
+        () -> {
+          task.run(context(step));
+          return true;
+        });
+  }
+
+  <T> T retrying(String activity, Map<String, Integer> needs, Work<T> work) {
+    Backoff backoff = new Backoff(this);
+    while (true) {
+      execution.stop().check();
+      sessions.acquire(needs);
+      try {
+        T result = call(activity, work);
+        sessions.yieldIfWanted();
+        return result;
+      } catch (TransientException e) {
+        if (!backoff.pause(e)) {
+          throw Backoff.giveUp(e);
+        }
+      } finally {
+        spools.clear();
+      }
+    }
+  }
+
+  /** Calls a connector once, timed, and throws only a {@link DroverException}. */
+  <T> T call(String activity, Work<T> work) {
+    String before = meter.enter(activity);
+    try {
+      return work.run();
+    } catch (IOException | RuntimeException | Error e) {
+      throw Failures.classify(e, activity.equals(Timings.LISTING) ? "The listing" : activity);
+    } finally {
+      meter.enter(before);
+    }
+  }
+
+  void call(Step step, Context.Task task) {
+    call(
+        step.label(),
+        () -> {
+          task.run(context(step));
+          return true;
+        });
+  }
+
+  public Execution execution() {
+    return execution;
+  }
+
+  Meter meter() {
+    return meter;
+  }
+
+  Sessions sessions() {
+    return sessions;
+  }
+
+  Spools spools() {
+    return spools;
+  }
+
+  /** The item that is passing through the steps. */
+  Optional<Passage> passage() {
+    return Optional.ofNullable(passage);
+  }
+
+  void setPassage(@Nullable Passage passage) {
+    this.passage = passage;
+  }
+
+  /** Gives up its sessions. It can be used again. */
+  @Override
+  public void close() {
+    sessions.close();
+    spools.clear();
+    meter.enter(Timings.IDLE);
+  }
+}

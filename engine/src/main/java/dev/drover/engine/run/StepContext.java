@@ -1,0 +1,174 @@
+package dev.drover.engine.run;
+
+import dev.drover.api.Bytes;
+import dev.drover.api.Connection;
+import dev.drover.api.Context;
+import dev.drover.api.Receipt;
+import dev.drover.api.Source;
+import dev.drover.api.Spool;
+import dev.drover.engine.ledger.Delivery;
+import dev.drover.engine.ledger.Runs;
+import dev.drover.engine.map.Step;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What one step sees of its station. */
+record StepContext(Station station, Step step) implements Context {
+  private static final Logger log = LoggerFactory.getLogger(StepContext.class);
+
+  @Override
+  public <S extends AutoCloseable> S session(Connection<S> connection) throws IOException {
+    return station.sessions().get(connection, step);
+  }
+
+  @Override
+  public <S extends AutoCloseable> S hold(Connection<S> connection) throws IOException {
+    Execution execution = execution();
+    SessionLimits limits = execution.engine().limits();
+    String account = connection.account();
+    Map<String, Integer> permits = station.sessions().permits();
+    // No thread may wait for a permit while it holds others.
+    boolean atOnce = limits.tryHold(account);
+    if (!atOnce) {
+      station.sessions().close();
+      limits.hold(account, execution.batchNeeds().getOrDefault(account, 0), execution.stop());
+    }
+    try {
+      station.sessions().acquire(permits);
+      S session = station.sessions().connect(connection);
+      execution.atEnd(
+          () -> {
+            execution.logins().close(session);
+            limits.letGo(account);
+          });
+      return session;
+    } catch (RuntimeException e) {
+      limits.letGo(account);
+      throw e;
+    }
+  }
+
+  @Override
+  public Spool spool(Bytes bytes) throws IOException {
+    return station.spools().of(bytes);
+  }
+
+  @Override
+  public Reservation reserve(long bytes) {
+    return execution().engine().memory().reserve(bytes, execution().stop());
+  }
+
+  @Override
+  public Memory memory() {
+    String scope =
+        step.isSink()
+            ? "sink " + execution().sinkId(step)
+            : step.id().isEmpty() ? step.label() : step.id();
+    return execution().ledger().memory(execution().job(), scope);
+  }
+
+  @Override
+  public Optional<Receipt> receipt(String documentKey) {
+    return station
+        .passage()
+        .flatMap(passage -> passage.receipt(execution().sinkId(step), documentKey))
+        .map(Delivery::receipt);
+  }
+
+  @Override
+  public void receipts(BiConsumer<String, Receipt> each) {
+    execution()
+        .ledger()
+        .receipts()
+        .pages(execution().sinkId(step))
+        .forEach(page -> page.forEach(row -> each.accept(row.key().document(), row.receipt())));
+  }
+
+  @Override
+  public void warn(String message) {
+    execution().warn(message);
+  }
+
+  @Override
+  public void flag(String message) {
+    station
+        .passage()
+        .ifPresentOrElse(
+            passage -> {
+              log.info("{}: {}", passage.item().label(), message);
+              passage.flag(message);
+            },
+            () -> warn(message));
+  }
+
+  @Override
+  public void discrepancy(String message) {
+    execution().note(new Runs.Note(true, message));
+  }
+
+  @Override
+  public void inParallel(List<Task> tasks) {
+    if (!tasks.isEmpty()) {
+      Map<String, Integer> permits = station.sessions().permits();
+      station.sessions().close();
+      station
+          .meter()
+          .time(
+              Timings.IDLE,
+              () ->
+                  Crew.share(
+                      execution(), tasks.iterator(), (other, task) -> other.perform(step, task)));
+      station.sessions().acquire(permits);
+    }
+  }
+
+  @Override
+  public Source source() {
+    return execution().map().source();
+  }
+
+  @Override
+  public Context ofSource() {
+    return station.context(execution().map().sourceStep());
+  }
+
+  @Override
+  public OptionalInt batchSize() {
+    return execution().map().settings().batchSize();
+  }
+
+  @Override
+  public int threads() {
+    return execution().map().settings().threads();
+  }
+
+  @Override
+  public String runId() {
+    return execution().options().runId();
+  }
+
+  @Override
+  public String jobId() {
+    return execution().job().uid();
+  }
+
+  @Override
+  public boolean redeliver() {
+    return execution().options().redeliver();
+  }
+
+  @Override
+  public void checkStop() {
+    execution().stop().check();
+  }
+
+  private Execution execution() {
+    return station.execution();
+  }
+}

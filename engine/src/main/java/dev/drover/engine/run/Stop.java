@@ -1,0 +1,87 @@
+package dev.drover.engine.run;
+
+import dev.drover.api.FatalException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a command's threads to end: after their batches, or at once. */
+public final class Stop {
+  /** Unwinds a thread. It is fatal to libraries and connectors, but is no failure of the run. */
+  private static final class Requested extends RuntimeException {}
+
+  private final CountDownLatch draining = new CountDownLatch(1);
+  private final AtomicReference<@Nullable FatalException> failure = new AtomicReference<>();
+  private volatile boolean aborting;
+
+  /** Lets the batches in flight end, and starts no more. */
+  public void drain() {
+    draining.countDown();
+  }
+
+  /** Abandons the batches in flight. Their items stay pending. */
+  public void abort() {
+    aborting = true;
+    drain();
+  }
+
+  public boolean draining() {
+    return draining.getCount() == 0;
+  }
+
+  public boolean aborting() {
+    return aborting;
+  }
+
+  /** Aborts because of a failure. The first one is the reason, and the rest follow from it. */
+  public void fail(FatalException why) {
+    if (!(why.getCause() instanceof Requested)) {
+      if (!aborting) {
+        failure.compareAndSet(null, why);
+      }
+      abort();
+    }
+  }
+
+  public Optional<FatalException> failure() {
+    return Optional.ofNullable(failure.get());
+  }
+
+  /** Throws if the work in flight is to be abandoned. */
+  public void check() {
+    if (aborting) {
+      throw unwind();
+    }
+  }
+
+  /** Throws if no new work is to start. */
+  void checkDraining() {
+    if (draining()) {
+      throw unwind();
+    }
+  }
+
+  /** Waits, and throws as soon as no new work is to start. */
+  void sleep(Duration time) {
+    try {
+      if (draining.await(time.toMillis(), TimeUnit.MILLISECONDS)) {
+        throw unwind();
+      }
+    } catch (InterruptedException e) {
+      throw interrupted();
+    }
+  }
+
+  /** Treats an interrupt as a request to abort. */
+  FatalException interrupted() {
+    abort();
+    return unwind();
+  }
+
+  private static FatalException unwind() {
+    return new FatalException("Stopped before the end. Run it again to go on.", new Requested());
+  }
+}

@@ -1,0 +1,165 @@
+-- Format 1 of the ledger. Times are milliseconds since 1970.
+
+CREATE TABLE jobs (
+  id SERIAL_KEY,
+  uid TEXT NOT NULL UNIQUE,
+  map TEXT NOT NULL,
+  source TEXT NOT NULL
+);
+
+CREATE TABLE sinks (
+  id SERIAL_KEY,
+  job BIGINT NOT NULL,
+  location TEXT NOT NULL,
+  step TEXT NOT NULL,
+  UNIQUE (job, location, step)
+);
+
+CREATE TABLE runs (
+  id SERIAL_KEY,
+  job BIGINT NOT NULL,
+  name TEXT NOT NULL,
+  mode TEXT NOT NULL,
+  status TEXT NOT NULL,
+  started BIGINT NOT NULL,
+  updated BIGINT NOT NULL,
+  map_sha256 TEXT NOT NULL,
+  parameters TEXT NOT NULL,
+  listed_all INTEGER NOT NULL DEFAULT 0,
+  listed BIGINT NOT NULL DEFAULT 0,
+  delivered BIGINT NOT NULL DEFAULT 0,
+  unchanged BIGINT NOT NULL DEFAULT 0,
+  filtered BIGINT NOT NULL DEFAULT 0,
+  vanished BIGINT NOT NULL DEFAULT 0,
+  failed BIGINT NOT NULL DEFAULT 0,
+  in_doubt BIGINT NOT NULL DEFAULT 0,
+  gone BIGINT NOT NULL DEFAULT 0,
+  documents BIGINT NOT NULL DEFAULT 0,
+  bytes BIGINT NOT NULL DEFAULT 0,
+  row_count BIGINT NOT NULL DEFAULT 0,
+  planned_bytes BIGINT NOT NULL DEFAULT 0,
+  settled_bytes BIGINT NOT NULL DEFAULT 0,
+  timings TEXT NOT NULL DEFAULT '{}',
+  error TEXT
+);
+CREATE INDEX runs_by_job ON runs (job, id);
+CREATE INDEX runs_by_name ON runs (name);
+
+CREATE TABLE notes (
+  id SERIAL_KEY,
+  run BIGINT NOT NULL,
+  discrepancy INTEGER NOT NULL,
+  text TEXT NOT NULL
+);
+CREATE INDEX notes_by_run ON notes (run);
+
+CREATE TABLE samples (
+  run BIGINT NOT NULL,
+  millis BIGINT NOT NULL,
+  items BIGINT NOT NULL,
+  bytes BIGINT NOT NULL,
+  PRIMARY KEY (run, millis)
+) WITHOUT ROWID;
+
+CREATE TABLE items (
+  id SERIAL_KEY,
+  job BIGINT NOT NULL,
+  key TEXT NOT NULL,
+  label TEXT NOT NULL,
+  content_version TEXT NOT NULL,
+  metadata_version TEXT NOT NULL,
+  size BIGINT NOT NULL,
+  grp TEXT NOT NULL,
+  grp_limit INTEGER NOT NULL,
+  data TEXT NOT NULL,
+  listed_run BIGINT NOT NULL, -- the last run that listed it
+  run BIGINT NOT NULL,        -- the last run that took it, which a retry does without listing
+  state TEXT NOT NULL,
+  attempts INTEGER NOT NULL DEFAULT 0,
+  cause TEXT,
+  error TEXT,
+  warning TEXT,
+  accepted TEXT,              -- why a person accepted the failure
+  done_sinks TEXT,            -- the sinks that have all of it at these versions
+  done_rules TEXT,            -- the rules under which it was delivered or filtered
+  UNIQUE (job, key)
+);
+CREATE INDEX items_by_job ON items (job, id);
+CREATE INDEX items_by_cause ON items (job, cause, id) WHERE cause IS NOT NULL;
+
+CREATE TABLE batches (
+  id SERIAL_KEY,
+  run BIGINT NOT NULL,
+  grp TEXT NOT NULL,
+  grp_limit INTEGER NOT NULL,
+  items TEXT NOT NULL
+);
+CREATE INDEX batches_by_run ON batches (run, id);
+
+CREATE TABLE receipts (
+  item BIGINT NOT NULL,
+  sink BIGINT NOT NULL,
+  document TEXT NOT NULL,
+  parent TEXT,
+  name TEXT NOT NULL,
+  target TEXT NOT NULL,
+  sha256 TEXT,
+  size BIGINT NOT NULL,
+  row_count BIGINT NOT NULL,
+  effect TEXT NOT NULL,
+  parts TEXT,                 -- JSON: [target, sha256, size, adopted] for each
+  detail TEXT NOT NULL,
+  content_version TEXT,       -- NULL when the document must be written again
+  metadata_version TEXT,
+  run BIGINT NOT NULL,
+  verdict TEXT,
+  PRIMARY KEY (item, sink, document)
+);
+CREATE INDEX receipts_by_sink ON receipts (sink, item, document);
+
+CREATE TABLE intents (
+  item BIGINT NOT NULL,
+  sink BIGINT NOT NULL,
+  document TEXT NOT NULL,
+  parent TEXT,
+  name TEXT NOT NULL,
+  target TEXT NOT NULL,
+  sha256 TEXT,
+  size BIGINT NOT NULL,
+  row_count BIGINT NOT NULL,
+  effect TEXT NOT NULL,
+  parts TEXT,
+  detail TEXT NOT NULL,
+  content_version TEXT,
+  metadata_version TEXT,
+  run BIGINT NOT NULL,
+  verdict TEXT,
+  PRIMARY KEY (item, sink, document)
+);
+
+-- Item 0 holds the names that are shared.
+CREATE TABLE claims (
+  name TEXT PRIMARY KEY,
+  item BIGINT NOT NULL,
+  sink BIGINT NOT NULL,
+  document TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX claims_by_item ON claims (item);
+
+CREATE TABLE memory (
+  job BIGINT NOT NULL,
+  step TEXT NOT NULL,
+  key TEXT NOT NULL,
+  value TEXT NOT NULL,
+  PRIMARY KEY (job, step, key)
+) WITHOUT ROWID;
+
+CREATE TABLE verifications (
+  id SERIAL_KEY,
+  job BIGINT NOT NULL,
+  ended BIGINT NOT NULL,
+  same BIGINT NOT NULL,
+  different BIGINT NOT NULL,
+  missing BIGINT NOT NULL,
+  unreadable BIGINT NOT NULL
+);
