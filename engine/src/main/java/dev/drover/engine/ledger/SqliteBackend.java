@@ -107,9 +107,10 @@ final class SqliteBackend implements Backend {
   }
 
   private JobLock awaitLock(String name) {
-    Optional<JobLock> lock;
-    while ((lock = tryLock(name)).isEmpty()) {
+    Optional<JobLock> lock = tryLock(name);
+    while (lock.isEmpty()) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+      lock = tryLock(name);
     }
     return lock.get();
   }

@@ -48,7 +48,8 @@ public final class Timings {
     byActivity.forEach(
         (activity, sum) ->
             shares.put(
-                activity, new Share(sum.nanos().sum() / 1_000_000 / 1e3, sum.documents().sum())));
+                activity,
+                new Share(Math.round(sum.nanos().sum() / 1e6) / 1e3, sum.documents().sum())));
     return shares;
   }
 
