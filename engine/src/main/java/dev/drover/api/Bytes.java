@@ -1,9 +1,11 @@
 package dev.drover.api;
 
 import java.io.ByteArrayInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import org.apache.commons.io.input.ProxyInputStream;
 
 /**
  * Where a content's bytes come from. Unless it is {@link #repeatable}, it is opened at most once.
@@ -30,6 +32,40 @@ public interface Bytes {
 
   static Bytes of(byte[] bytes) {
     return reopening(() -> new ByteArrayInputStream(bytes));
+  }
+
+  /**
+   * Makes a download throw if it ends short of its announced length. Java's {@code
+   * HttpURLConnection} takes a closed connection for the end of the body.
+   *
+   * @param length negative if none was announced
+   */
+  static InputStream ofLength(InputStream download, long length) {
+    return new ProxyInputStream(download) {
+      private long received;
+
+      @Override
+      protected void afterRead(int count) throws IOException {
+        if (count >= 0) {
+          received += count;
+        } else if (received < length) {
+          throw new EOFException(
+              "the connection closed after %d of %d bytes".formatted(received, length));
+        }
+      }
+
+      @Override
+      public long skip(long count) throws IOException {
+        long skipped = super.skip(count);
+        received += skipped;
+        return skipped;
+      }
+
+      @Override
+      public boolean markSupported() {
+        return false;
+      }
+    };
   }
 
   /** Marks bytes as cheap to open again. */
