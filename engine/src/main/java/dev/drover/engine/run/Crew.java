@@ -53,7 +53,7 @@ public final class Crew {
         };
     Consumer<Station> loop =
         station -> {
-          for (Optional<T> job; (job = next.get()).isPresent(); ) {
+          for (Optional<T> job = next.get(); job.isPresent(); job = next.get()) {
             work.accept(station, job.get());
           }
         };

@@ -60,9 +60,7 @@ public final class SessionLimits {
    * or runs that each held one could starve each other for ever.
    */
   synchronized void hold(String account, int batchNeeds, Stop stop) {
-    for (int held;
-        (held = heldForRuns.getOrDefault(account, 0)) > 0
-            && held + 1 + batchNeeds > cap(account); ) {
+    while (held(account) > 0 && held(account) + 1 + batchNeeds > cap(account)) {
       pause(stop);
     }
     heldForRuns.merge(account, 1, Integer::sum);
@@ -106,9 +104,12 @@ public final class SessionLimits {
             need -> {
               int busy = taken.getOrDefault(need.getKey(), 0);
               // Another map's cap may be below this one's need, which then runs alone.
-              return busy + need.getValue() <= cap(need.getKey())
-                  || busy == heldForRuns.getOrDefault(need.getKey(), 0);
+              return busy + need.getValue() <= cap(need.getKey()) || busy == held(need.getKey());
             });
+  }
+
+  private int held(String account) {
+    return heldForRuns.getOrDefault(account, 0);
   }
 
   private int cap(String account) {
