@@ -66,7 +66,9 @@ interface Expression {
             case "env" -> variables.environment();
             default -> requireNonNull(document).properties();
           };
-      Object value = entries.get(path.get(1));
+      String name = path.get(1);
+      Object value =
+          entries.get(path.get(0).equals("prop") ? requireNonNull(document).spelling(name) : name);
       if (value == null) {
         throw missing(path.get(0), path.get(1));
       }

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.apache.commons.jexl3.JexlArithmetic;
 import org.apache.commons.jexl3.JexlContext;
 import org.jspecify.annotations.Nullable;
@@ -29,14 +30,14 @@ public final class Scope implements JexlContext {
 
   /** Whether the document has a property. */
   public boolean exists(String property) {
-    return document != null && document.properties().containsKey(property);
+    return document != null && document.properties().containsKey(document.spelling(property));
   }
 
   @Override
   public @Nullable Object get(String name) {
     return switch (name) {
-      case "param" -> new Strict("param", variables.parameters());
-      case "env" -> new Strict("env", variables.environment());
+      case "param" -> new Strict("param", variables.parameters(), same -> same);
+      case "env" -> new Strict("env", variables.environment(), same -> same);
       default -> document == null ? null : of(document, name);
     };
   }
@@ -53,7 +54,7 @@ public final class Scope implements JexlContext {
 
   private static @Nullable Object of(Document document, String name) {
     return name.equals("prop")
-        ? new Strict("prop", document.properties())
+        ? new Strict("prop", document.properties(), document::spelling)
         : Expression.field(document, name.equals(SIZE) ? "size" : name);
   }
 
@@ -73,14 +74,17 @@ public final class Scope implements JexlContext {
     private final String root;
     private final Map<String, ?> entries;
 
-    Strict(String root, Map<String, ?> entries) {
+    private final UnaryOperator<String> spelling;
+
+    Strict(String root, Map<String, ?> entries, UnaryOperator<String> spelling) {
+      this.spelling = spelling;
       this.root = root;
       this.entries = entries;
     }
 
     @Override
     public Object get(Object name) {
-      Object value = entries.get(String.valueOf(name));
+      Object value = entries.get(spelling.apply(String.valueOf(name)));
       if (value == null) {
         throw new Missing(root, String.valueOf(name));
       }
