@@ -35,6 +35,9 @@ public interface Context {
   /** This sink's receipt for another document of the item in hand, if it has been published. */
   Optional<Receipt> receipt(String documentKey);
 
+  /** Whether any sink of the job has a stored receipt for the document, from whichever item. */
+  boolean delivered(String documentKey);
+
   /** Streams all of this sink's receipts for the job, in the order in which items were listed. */
   void receipts(BiConsumer<String, Receipt> eachDocumentKeyAndReceipt);
 

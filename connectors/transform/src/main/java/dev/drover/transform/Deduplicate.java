@@ -31,6 +31,7 @@ record Deduplicate(
 
   // The step's memory holds both directions. Stored, so the prefixes must never change.
   private static final String HOLDER_OF = "holder:";
+  private static final String SUCCESSOR_OF = "successor:";
   private static final String HASH_OF = "hash:";
 
   @Override
@@ -65,7 +66,7 @@ record Deduplicate(
     String key = document.key();
     String before = memory.putIfAbsent(HASH_OF + key, hash);
     if (!before.equals(hash)) {
-      if (memory.get(HOLDER_OF + before).filter(key::equals).isPresent()) {
+      if (memory.get(HOLDER_OF + before).map(Deduplicate::keyOf).filter(key::equals).isPresent()) {
         memory.remove(HOLDER_OF + before);
         context.warn(
             "Documents have changed that others may have been duplicates of. Run with --redeliver"
@@ -73,6 +74,27 @@ record Deduplicate(
       }
       memory.put(HASH_OF + key, hash);
     }
-    return memory.putIfAbsent(HOLDER_OF + hash, key);
+    return holder(hash, key, context);
+  }
+
+  /**
+   * The first document of this run with the hash, unless an earlier run delivered one. An original
+   * that never arrived, and may since have been deleted, must not keep its duplicates out.
+   */
+  private static String holder(String hash, String key, Context context) {
+    Context.Memory memory = context.memory();
+    String run = context.runId() + "\n";
+    String claim = memory.putIfAbsent(HOLDER_OF + hash, run + key);
+    if (!claim.startsWith(run) && !context.delivered(keyOf(claim))) {
+      claim = memory.putIfAbsent(SUCCESSOR_OF + run + hash, run + key);
+      if (claim.equals(run + key)) {
+        memory.put(HOLDER_OF + hash, claim);
+      }
+    }
+    return keyOf(claim);
+  }
+
+  private static String keyOf(String claim) {
+    return claim.substring(claim.indexOf('\n') + 1);
   }
 }

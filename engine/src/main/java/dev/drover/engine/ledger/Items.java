@@ -4,6 +4,7 @@ import dev.drover.api.Item;
 import dev.drover.api.Secret;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -66,6 +67,26 @@ public final class Items {
         "UPDATE items SET done_sinks = NULL, done_rules = NULL WHERE id = ?",
         ids,
         Database::values);
+  }
+
+  /** Whether the job has a receipt for a document. */
+  public boolean delivered(Job job, String document) {
+    // Receipts are indexed by item, and a document's key is its item's, or that and a part.
+    List<String> itemKeys = new ArrayList<>(List.of(document));
+    for (int end = 1; end < document.length(); end++) {
+      if (!Character.isLetterOrDigit(document.codePointAt(end))
+          && !Character.isLowSurrogate(document.charAt(end))) {
+        itemKeys.add(document.substring(0, end));
+      }
+    }
+    return !database
+        .listIn(
+            "SELECT 1 FROM items i JOIN receipts r ON r.item = i.id WHERE r.document = ? AND i.job = ? AND i.key IN",
+            row -> true,
+            itemKeys,
+            document,
+            job.id())
+        .isEmpty();
   }
 
   /** Counts afresh the states of the items that a run took. */

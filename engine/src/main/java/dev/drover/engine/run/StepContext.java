@@ -82,6 +82,11 @@ record StepContext(Station station, Step step) implements Context {
   }
 
   @Override
+  public boolean delivered(String documentKey) {
+    return execution().ledger().items().delivered(execution().job(), documentKey);
+  }
+
+  @Override
   public void receipts(BiConsumer<String, Receipt> each) {
     execution()
         .ledger()
