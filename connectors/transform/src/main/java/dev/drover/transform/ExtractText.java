@@ -8,6 +8,7 @@ import dev.drover.api.Content;
 import dev.drover.api.Context;
 import dev.drover.api.Description;
 import dev.drover.api.Document;
+import dev.drover.api.ItemException;
 import dev.drover.api.Option;
 import dev.drover.api.Spool;
 import dev.drover.api.Transformer;
@@ -83,6 +84,8 @@ record ExtractText(
     // Some parsers hold the whole file in memory.
     try (Context.Reservation unused = context.reserve(spool.size())) {
       result = TextParser.parse(spool.file(), document.name(), maxCharacters, timeout);
+    } catch (ItemException pastMemoryBudget) {
+      return without(document, "it is larger than half the heap", context);
     } catch (TextParser.Failure e) {
       return without(document, String.valueOf(e.getMessage()), context);
     }

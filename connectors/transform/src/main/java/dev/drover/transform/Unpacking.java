@@ -14,8 +14,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLConnection;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -39,9 +37,6 @@ final class Unpacking {
 
   /** The list of entries is the one part that is held in memory. */
   private static final ByteSize LARGEST_DIRECTORY = new ByteSize(16 << 20);
-
-  private static final int END_SIGNATURE = 0x06054b50;
-  private static final int END_LENGTH = 22;
 
   private final Unzip limits;
   private final Consumer<Document> next;
@@ -87,7 +82,11 @@ final class Unpacking {
   }
 
   private ZipFile open(Document archive, Spool spool) throws IOException {
-    if (directorySize(spool) > LARGEST_DIRECTORY.bytes()) {
+    ZipDirectory directory = ZipDirectory.of(spool);
+    if (directory.entries() > limits.maxEntries() - entries) {
+      throw tooMany(archive);
+    }
+    if (directory.bytes() > LARGEST_DIRECTORY.bytes()) {
       throw new ItemException(
           "archive-limit",
           "The list of entries in %s is past the limit of %s. Unpack it at the source."
@@ -106,24 +105,11 @@ final class Unpacking {
     }
   }
 
-  /** Read from the archive's last record, before the library allocates that much. */
-  private static long directorySize(Spool spool) throws IOException {
-    long length = Math.min(spool.size(), END_LENGTH + 0xFFFF);
-    byte[] bytes = spool.open(spool.size() - length, length).readAllBytes();
-    ByteBuffer tail = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-    for (int at = bytes.length - END_LENGTH; at >= 0; at--) {
-      if (tail.getInt(at) == END_SIGNATURE) {
-        return Integer.toUnsignedLong(tail.getInt(at + 12));
-      }
-    }
-    return 0;
-  }
-
   /** Judges by the declared sizes, which no entry is then allowed to pass. */
   private void admit(Document archive, ZipFile zip) {
     entries += zip.size();
     if (entries > limits.maxEntries()) {
-      throw pastLimit(archive, "has more entries than maxEntries, " + limits.maxEntries());
+      throw tooMany(archive);
     }
     Set<String> names = new HashSet<>();
     for (Iterator<? extends ZipEntry> all = zip.entries().asIterator(); all.hasNext(); ) {
@@ -187,6 +173,10 @@ final class Unpacking {
         throw damaged(archive, entry.getName() + " is damaged (" + DroverException.reason(e) + ")");
       }
     };
+  }
+
+  private ItemException tooMany(Document archive) {
+    return pastLimit(archive, "has more entries than maxEntries, " + limits.maxEntries());
   }
 
   private static ItemException pastLimit(Document archive, String what) {
