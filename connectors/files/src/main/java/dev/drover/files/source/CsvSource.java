@@ -6,53 +6,73 @@ import static java.util.Objects.requireNonNull;
 import dev.drover.api.Context;
 import dev.drover.api.Description;
 import dev.drover.api.Digest;
-import dev.drover.api.DroverException;
+import dev.drover.api.Document;
 import dev.drover.api.Item;
 import dev.drover.api.ItemException;
 import dev.drover.api.Json;
 import dev.drover.api.Option;
 import dev.drover.api.Source;
-import java.io.IOException;
+import dev.drover.api.Validation;
 import java.nio.charset.Charset;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 @Description("Reads the files that a CSV or .xlsx index lists. Its columns become text properties.")
-record CsvSource(
-    @Option("The index: a CSV file or an .xlsx workbook.") Path file,
-    @Option("The column with each file's path, starting at the index's folder.")
-        String contentColumn,
-    @Option("The column that identifies a row from run to run. By default, the path does.")
-        @Nullable String keyColumn,
-    @Option("Further columns that it must have, spelt as their properties should be.")
-        List<String> columns,
-    @Option(value = Index.ENCODING, fallback = "UTF-8") Charset encoding,
-    @Option(Index.SHEET) @Nullable String sheet)
-    implements Source {
-
+final class CsvSource implements Source {
   private static final String VALUES = "values";
   private static final String PROBLEM = "problem";
 
+  record Options(
+      @Option("The index: a CSV file or an .xlsx workbook.") Path file,
+      @Option(
+              "The column with each file's path, starting at the index's folder. Without it, documents have no content.")
+          @Nullable String contentColumn,
+      @Option("The column that identifies a row from run to run. By default, the path does.")
+          @Nullable String keyColumn,
+      @Option("Further columns that it must have, spelt as their properties should be.")
+          List<String> columns,
+      @Option("Starts of paths, such as S:/Scans, and the folder that each stands for here.")
+          Map<String, Path> pathPrefixes,
+      @Option(value = Index.ENCODING, fallback = "UTF-8") Charset encoding,
+      @Option(Index.SHEET) @Nullable String sheet) {}
+
+  private final Options options;
+
+  /** Those that no row may leave empty. */
+  private final List<String> identifying;
+
+  private @Nullable ListedPaths paths;
+
+  CsvSource(Options options) {
+    this.options = options;
+    identifying =
+        Stream.of(options.contentColumn(), options.keyColumn()).filter(Objects::nonNull).toList();
+  }
+
+  @Override
+  public void validate(Validation validation) {
+    if (identifying.isEmpty()) {
+      validation.error(
+          "contentColumn", "Give contentColumn, or keyColumn for rows that have no file.");
+    }
+  }
+
   @Override
   public String location() {
-    return file.toString();
+    return options.file().toString();
   }
 
   @Override
   public @Nullable String list(@Nullable String cursor, Listing listing, Context context) {
-    List<String> required = new ArrayList<>(List.of(contentColumn));
-    if (keyColumn != null) {
-      required.add(keyColumn);
-    }
-    required.addAll(columns);
-    new Index(file, encoding, sheet, required)
+    List<String> required =
+        Stream.concat(identifying.stream(), options.columns().stream()).toList();
+    new Index(options.file(), options.encoding(), options.sheet(), required)
         .read(
             row -> {
               context.checkStop();
@@ -62,75 +82,87 @@ record CsvSource(
   }
 
   private void list(Index.Row row, Listing listing) {
-    Map<String, String> values = new LinkedHashMap<>(row.values());
-    values.computeIfPresent(contentColumn, (column, path) -> path.replace('\\', '/'));
-    String key =
-        keyColumn == null
-            ? values.getOrDefault(contentColumn, "").replaceFirst("^(\\./)+", "")
-            : values.getOrDefault(keyColumn, "");
-    String problem = row.problem();
-    if (problem == null && (key.isEmpty() || !values.containsKey(contentColumn))) {
-      String column = values.containsKey(contentColumn) ? keyColumn : contentColumn;
-      problem = "%s has nothing in the column %s.".formatted(row.place(), column);
-    }
+    String problem = problem(row);
     if (problem != null) {
       // The cells may have slipped, so the key is not trusted either.
       Item item = Item.of(row.place()).withData(Json.write(Map.of(PROBLEM, problem)));
       listing.failed(item, badRow(problem));
       return;
     }
+    Map<String, String> values = new LinkedHashMap<>(row.values());
+    String path =
+        values.computeIfPresent(
+            options.contentColumn(), (column, cell) -> ListedPaths.slashed(cell));
+    String key =
+        options.keyColumn() == null
+            ? requireNonNull(path).replaceFirst("^(\\./)+", "")
+            : requireNonNull(values.get(options.keyColumn()));
     String data = Json.write(Map.of(VALUES, values));
     Item item = Item.of(key).withLabel(row.place()).withData(data);
-    String path = values.getOrDefault(contentColumn, "");
-    LocalFile content;
-    try {
-      content = content(item, path);
-    } catch (ItemException missing) {
-      listing.failed(item, missing);
-      return;
+    String version = "";
+    long size = data.length();
+    if (path != null) {
+      try {
+        LocalFile file = paths().find(path, row.place()).file();
+        version = file.version() + " " + path;
+        size += file.attributes().size();
+      } catch (ItemException missing) {
+        listing.failed(item, missing);
+        return;
+      }
     }
     // Sorted, since moving a column changes nothing.
     String metadata = Digest.of(Json.write(new TreeMap<>(values)).getBytes(UTF_8)).sha256();
-    listing.add(
-        item.withVersions(content.version() + " " + path, metadata.substring(0, 24))
-            .withSize(content.attributes().size() + data.length()));
+    listing.add(item.withVersions(version, metadata.substring(0, 24)).withSize(size));
+  }
+
+  private @Nullable String problem(Index.Row row) {
+    if (row.problem() != null) {
+      return row.problem();
+    }
+    return identifying.stream()
+        .filter(column -> !row.values().containsKey(column))
+        .map(column -> "%s has nothing in the column %s.".formatted(row.place(), column))
+        .findFirst()
+        .orElse(null);
   }
 
   @Override
   public void read(List<Item> items, Reading reading, Context context) {
     for (Item item : items) {
-      Map<String, Object> data = Json.object(item.data());
-      if (!(data.get(VALUES) instanceof Map<?, ?> row)) {
-        reading.failed(item, badRow(String.valueOf(data.get(PROBLEM))));
-        continue;
-      }
-      Map<String, Object> values = new LinkedHashMap<>();
-      row.forEach((column, value) -> values.put(column.toString(), value));
-      LocalFile content;
+      Document document;
       try {
-        content = content(item, String.valueOf(values.get(contentColumn)));
-      } catch (ItemException missing) {
-        reading.failed(item, missing);
+        document = document(item);
+      } catch (ItemException e) {
+        reading.failed(item, e);
         continue;
       }
-      reading.accept(item, content.document(item.key(), folder()).withProperties(values));
+      reading.accept(item, document);
     }
   }
 
-  private Path folder() {
-    return requireNonNull(file.normalize().getParent());
+  private Document document(Item item) {
+    Map<String, Object> data = Json.object(item.data());
+    if (!(data.get(VALUES) instanceof Map<?, ?> row)) {
+      throw badRow(String.valueOf(data.get(PROBLEM)));
+    }
+    Map<String, Object> values = new LinkedHashMap<>();
+    row.forEach((column, value) -> values.put(column.toString(), value));
+    if (options.contentColumn() == null) {
+      return Document.of(item.key(), item.key()).withProperties(values);
+    }
+    ListedPaths.Found found =
+        paths().find(String.valueOf(values.get(options.contentColumn())), item.label());
+    return found.file().document(item.key(), found.root()).withProperties(values);
   }
 
-  private LocalFile content(Item item, String path) {
-    try {
-      return LocalFile.at(folder().resolve(path).normalize());
-    } catch (IOException | InvalidPathException e) {
-      throw new ItemException(
-          e instanceof AccessDeniedException ? "unreadable-file" : "missing-file",
-          "%s names the file %s: %s. Paths start at %s. Put the file there, or correct the row."
-              .formatted(item.label(), path, DroverException.reason(e), folder()),
-          e);
+  private synchronized ListedPaths paths() {
+    if (paths == null) {
+      paths =
+          new ListedPaths(
+              requireNonNull(options.file().normalize().getParent()), options.pathPrefixes());
     }
+    return paths;
   }
 
   private static ItemException badRow(String problem) {

@@ -67,6 +67,8 @@ record FileSource(
       throws IOException {
     requireDirectory();
     new FolderWalk(this, listing, context).run();
+    // A share that went away midway would look like folders that were deleted.
+    requireDirectory();
     return null;
   }
 

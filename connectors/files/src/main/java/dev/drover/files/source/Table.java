@@ -23,7 +23,7 @@ final class Table {
   private final Index index;
   private final Consumer<Index.Row> rows;
   private @Nullable List<String> names;
-  private int width;
+  private List<String> header = List.of();
   private List<String> widestRow = List.of();
 
   Table(Index index, Consumer<Index.Row> rows) {
@@ -33,7 +33,7 @@ final class Table {
 
   /** The number of columns; 0 until the header has been seen. */
   int width() {
-    return width;
+    return header.size();
   }
 
   /** What came nearest to being the header. */
@@ -46,13 +46,14 @@ final class Table {
     while (!cells.isEmpty() && cells.get(cells.size() - 1).isEmpty()) {
       cells.remove(cells.size() - 1);
     }
-    if (cells.isEmpty()) {
+    // Exports that were pasted together, or made for printing, repeat their header.
+    if (cells.isEmpty() || cells.equals(header)) {
       return;
     }
     if (names != null) {
       rows.accept(row(place, names, cells));
     } else if (isHeader(cells)) {
-      width = cells.size();
+      header = cells;
       names = names(place, cells);
     } else if (cells.size() > widestRow.size()) {
       widestRow = cells;

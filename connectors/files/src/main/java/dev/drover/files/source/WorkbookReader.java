@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import javax.xml.parsers.ParserConfigurationException;
-import org.apache.poi.UnsupportedFileFormatException;
 import org.apache.poi.ooxml.POIXMLException;
 import org.apache.poi.openxml4j.exceptions.OpenXML4JException;
 import org.apache.poi.openxml4j.exceptions.OpenXML4JRuntimeException;
@@ -36,6 +35,7 @@ import org.xml.sax.Attributes;
 import org.xml.sax.ContentHandler;
 import org.xml.sax.InputSource;
 import org.xml.sax.SAXException;
+import org.xml.sax.helpers.AttributesImpl;
 import org.xml.sax.helpers.DefaultHandler;
 import org.xml.sax.helpers.XMLFilterImpl;
 
@@ -71,7 +71,7 @@ final class WorkbookReader {
     } catch (OpenXML4JException
         | OpenXML4JRuntimeException
         | POIXMLException
-        | UnsupportedFileFormatException
+        | IllegalArgumentException
         | SAXException e) {
       throw index.refusal(
           "it is damaged, has a password, or is not an .xlsx workbook (%s). Save it again from Excel."
@@ -123,6 +123,14 @@ final class WorkbookReader {
             private long length;
 
             @Override
+            public void startElement(
+                String uri, String name, String qualified, Attributes attributes)
+                throws SAXException {
+              super.startElement(
+                  uri, name, qualified, name.equals("c") ? isoDateAsText(attributes) : attributes);
+            }
+
+            @Override
             public void endElement(String uri, String name, String qualified) throws SAXException {
               length =
                   name.equals("c") || name.equals("si") || name.equals("definedName") ? 0 : length;
@@ -143,6 +151,16 @@ final class WorkbookReader {
     } catch (ParserConfigurationException e) {
       throw new IllegalStateException("Every Java runtime has an XML parser", e);
     }
+  }
+
+  /** A cell of type d holds ISO 8601 already, which the library would take for a number. */
+  private static Attributes isoDateAsText(Attributes cell) {
+    if (!"d".equals(cell.getValue("t"))) {
+      return cell;
+    }
+    AttributesImpl text = new AttributesImpl(cell);
+    text.setValue(cell.getIndex("t"), "str");
+    return text;
   }
 
   private final class DateSystem extends DefaultHandler {
