@@ -11,6 +11,8 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.time.temporal.TemporalAccessor;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +26,12 @@ import org.jspecify.annotations.Nullable;
 /** Turns an object's attributes into typed properties. */
 record Attributes(@Nullable DateTimeFormatter dateFormat, ZoneId zone) {
   private static final String NULL_ID = "0".repeat(16);
+  private static final DateTimeFormatter ISO =
+      new DateTimeFormatterBuilder()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+          .appendPattern("[XXX][XX]")
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
 
   /** Unset attributes are left out. An unset entry of a list is empty text, to keep its place. */
   Map<String, Object> typed(Fields object, Map<String, DataType> types, Predicate<String> wanted) {
@@ -76,8 +84,7 @@ record Attributes(@Nullable DateTimeFormatter dateFormat, ZoneId zone) {
       return null;
     }
     boolean iso = text.length() > 10 && text.charAt(4) == '-' && text.charAt(10) == 'T';
-    DateTimeFormatter format =
-        iso || dateFormat == null ? DateTimeFormatter.ISO_DATE_TIME : dateFormat;
+    DateTimeFormatter format = iso || dateFormat == null ? ISO : dateFormat;
     try {
       TemporalAccessor time = format.withZone(zone).parseBest(text, Instant::from, LocalDate::from);
       return time instanceof LocalDate day ? day.atStartOfDay(zone).toInstant() : (Instant) time;

@@ -22,6 +22,7 @@ final class Catalog {
   private final Cache<String, List<String>> folders = cache(20_000);
   private final Cache<String, Map<String, DataType>> types = cache(500);
   private final Cache<String, List<Permission>> acls = cache(5_000);
+  private final Cache<String, String> aclStamps = cache(20_000);
   private final Cache<String, StoredContent> formats = cache(1_000);
 
   Catalog(Attributes attributes) {
@@ -63,6 +64,18 @@ final class Catalog {
     }
     String key = object.text("acl_domain") + "\n" + object.text("acl_name");
     return get(acls, key, () -> session.permissions(object.id()));
+  }
+
+  /**
+   * Forgets the ACLs if one has been edited during the run. Otherwise what is listed from now on
+   * would be recorded with its new state and delivered with its old one, and no later run would
+   * notice.
+   */
+  void sawAcl(String id, String stamp) {
+    String before = aclStamps.asMap().put(id, stamp);
+    if (before != null && !before.equals(stamp)) {
+      acls.invalidateAll();
+    }
   }
 
   /**

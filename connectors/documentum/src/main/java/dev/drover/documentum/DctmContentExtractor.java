@@ -53,16 +53,20 @@ record DctmContentExtractor(
 
   @Override
   public List<String> diagnose(Context context) {
-    return extractRenditions && context.threads() > MANY_THREADS
+    return extractRenditions && atOnce(context.threads()) > MANY_THREADS
         ? List.of(renditionCost(context.threads()))
         : List.of();
   }
 
-  private static String renditionCost(int threads) {
+  private int atOnce(int threads) {
+    return Math.min(threads, connection.maxSessions());
+  }
+
+  private String renditionCost(int threads) {
     return ("Renditions cost the Content Server one more request a document and a download each, up"
             + " to %d at once from this map. If it slows down, lower threads or maxSessions, run"
             + " fewer maps together, or set mediaUrlPolicy to dc-pref.")
-        .formatted(threads);
+        .formatted(atOnce(threads));
   }
 
   boolean extractsTheSameAs(DctmContentExtractor other) {

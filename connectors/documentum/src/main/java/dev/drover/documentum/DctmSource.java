@@ -174,9 +174,9 @@ final class DctmSource implements Source {
       // An object that was deleted a moment ago stays listed, so that it is counted as vanished.
       List<Fields> objects = members.getOrDefault(row.text(unit), List.of(row));
       Fields newest = objects.get(objects.size() - 1);
+      // Its label is its key: renamed or checked in between two pages, it is still the same item.
       Item item =
           Item.of(row.text(keyedBy))
-              .withLabel("%s (%s)".formatted(objects.get(0).text("object_name"), row.text(unit)))
               .withSize(objects.stream().mapToLong(o -> o.number("r_full_content_size", 0)).sum())
               .withVersions(newest.id(), newest.text("i_vstamp"))
               .withData(

@@ -1,5 +1,6 @@
 package dev.drover.documentum;
 
+import dev.drover.api.Bytes;
 import dev.drover.api.Content;
 import dev.drover.api.Context;
 import dev.drover.api.Document;
@@ -165,8 +166,8 @@ final class Extraction {
         content.rendition() && !session.streams()
             ? reserved(id, content)
             : session.open(id, content);
-    String what = "Page %d of %s as %s".formatted(content.page(), id, content.format());
-    return Reply.atLeast(content.size(), bytes, what);
+    // A reply with no length of its own, or a proxy's, can end early and look whole.
+    return Bytes.ofLength(bytes, content.size());
   }
 
   /** Holds room in the memory budget for as long as the stream is open. */

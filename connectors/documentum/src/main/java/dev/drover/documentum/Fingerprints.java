@@ -57,6 +57,7 @@ final class Fingerprints {
               "object_name",
               "i_vstamp")) {
         add(acls, acl.text("object_name"), acl.id() + " " + acl.text("i_vstamp"));
+        catalog.sawAcl(acl.id(), acl.text("i_vstamp"));
       }
     }
   }

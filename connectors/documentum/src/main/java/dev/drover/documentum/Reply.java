@@ -3,6 +3,7 @@ package dev.drover.documentum;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.api.Bytes;
 import dev.drover.api.DroverException;
 import dev.drover.api.FatalException;
 import dev.drover.api.Json;
@@ -20,7 +21,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -144,23 +144,7 @@ final class Reply {
 
   /** The body, which throws if it is shorter than announced: the library would just end it. */
   InputStream body() throws IOException {
-    return atLeast(http.getContentLengthLong(), http.getInputStream(), "The download from " + host);
-  }
-
-  static InputStream atLeast(long size, InputStream stream, String what) {
-    return new ProxyInputStream(stream) {
-      private long received;
-
-      @Override
-      protected void afterRead(int count) {
-        if (count >= 0) {
-          received += count;
-        } else if (received < size) {
-          throw new TransientException(
-              "%s ended after %d of %d bytes.".formatted(what, received, size));
-        }
-      }
-    };
+    return Bytes.ofLength(http.getInputStream(), http.getContentLengthLong());
   }
 
   /** The server's JSON account of a failure; empty if the body is HTML or nothing. */

@@ -10,14 +10,18 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A session on Documentum REST Services. */
 final class RestRepository implements Repository {
+  private static final int LONG_QUERY = 7000;
+
   private final DctmConnectionProvider.Options options;
   private final RestClient client;
 
@@ -57,6 +61,14 @@ final class RestRepository implements Repository {
         Fields feed = reply.json();
         return new Page(properties(feed.objects("entries")), hasNext(feed));
       }
+      if (Set.of(400, 414, 431).contains(reply.status())
+          && reply.error().text("code").isEmpty()
+          && Reply.encode(dql).length() > LONG_QUERY) {
+        throw new ItemException(
+            "repository-error",
+            "The server refused a query of %d characters (HTTP %d). DQL travels in the URL, where about 8 KB is usual: shorten it, or list the ids for a CsvSource."
+                .formatted(dql.length(), reply.status()));
+      }
       if (reply.status() != 400 || size == 1 || reply.problem().contains("DM_QUERY")) {
         throw refused("the query " + dql, reply);
       }
@@ -70,7 +82,21 @@ final class RestRepository implements Repository {
 
   @Override
   public List<Map<String, Object>> versions(String id) throws IOException {
-    return properties(feed(path(id) + "/versions", Map.of("view", ":all")));
+    List<Map<String, Object>> entries =
+        properties(feed(path(id) + "/versions", Map.of("view", ":all")));
+    Map<String, Map<String, Object>> byId = new LinkedHashMap<>();
+    entries.forEach(version -> byId.put(new Fields(version).id(), version));
+    if (byId.size() < entries.size()) {
+      // The feed has no fixed order, so pages that repeat one version have skipped another.
+      List<String> tree = List.of(new Fields(entries.get(0)).text("i_chronicle_id"));
+      for (Fields row :
+          Queries.matching(this, "dm_sysobject (ALL)", "i_chronicle_id IN (?)", tree, Fields.ID)) {
+        if (!byId.containsKey(row.id())) {
+          object(row.id()).ifPresent(version -> byId.put(row.id(), version));
+        }
+      }
+    }
+    return List.copyOf(byId.values());
   }
 
   @Override
