@@ -1,0 +1,116 @@
+package dev.drover.mail.imap;
+
+import dev.drover.api.Claims;
+import dev.drover.api.Context;
+import dev.drover.api.FatalException;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The folders that a source reads.
+ *
+ * @param byLabels whether these are the three Gmail folders that hold each message once
+ */
+record FolderChoice(List<Folder> folders, boolean byLabels) {
+  private static final int MOST_SHOWN = 30;
+  private static final List<String> GMAIL_USES = List.of("All", "Junk", "Trash");
+
+  static FolderChoice of(
+      ImapSession session, List<String> included, List<String> excluded, Context context)
+      throws IOException {
+    List<Folder> all = Folder.list(session);
+    NavigableSet<Folder> chosen = new TreeSet<>(Folder.ORDER);
+    if (included.isEmpty()) {
+      chosen.addAll(all);
+    }
+    for (String pattern : included) {
+      List<Folder> matches = matching(pattern, all);
+      if (matches.isEmpty()) {
+        throw new FatalException(
+            "%s has no folder \"%s\". Correct \"folders\" in the map: it has %s."
+                .formatted(session.account(), pattern, shown(all)));
+      }
+      chosen.addAll(matches);
+    }
+    Set<Folder> left = new HashSet<>();
+    for (String pattern : excluded) {
+      List<Folder> matches = matching(pattern, all);
+      if (matches.isEmpty()) {
+        context.warn(
+            "excludeFolders names \"%s\", but %s has no such folder."
+                .formatted(pattern, session.account()));
+      }
+      left.addAll(matches);
+    }
+    for (String pattern : included) {
+      if (matching(pattern + "/*", all).stream()
+          .anyMatch(child -> !chosen.contains(child) && !left.contains(child))) {
+        context.warn(
+            "The folders inside \"%1$s\" are not read. Add \"%1$s/*\" to \"folders\" if you want them."
+                .formatted(pattern));
+      }
+    }
+    chosen.removeAll(left);
+    // Leaving out a label cannot be done in All Mail, so the folders are then read one by one.
+    boolean byLabels =
+        included.isEmpty()
+            && session.offers("X-GM-EXT-1")
+            && chosen.stream().anyMatch(folder -> folder.use().equals("All"))
+            && left.stream().allMatch(folder -> GMAIL_USES.contains(folder.use()));
+    return new FolderChoice(
+        chosen.stream().filter(folder -> !byLabels || GMAIL_USES.contains(folder.use())).toList(),
+        byLabels);
+  }
+
+  /** Letter case and Unicode form count only where they tell folders apart. */
+  static List<Folder> matching(String pattern, List<Folder> folders) {
+    List<Folder> exact = matching(pattern, folders, UnaryOperator.identity());
+    return exact.isEmpty() ? matching(pattern, folders, Claims::fold) : exact;
+  }
+
+  private static List<Folder> matching(
+      String pattern, List<Folder> folders, UnaryOperator<String> spelling) {
+    String[] parts = spelling.apply(pattern).split("\\*", -1);
+    return folders.stream()
+        .filter(
+            folder ->
+                Stream.of(
+                        String.join("/", folder.path()),
+                        folder.name(),
+                        folder.use().isEmpty() ? folder.name() : "\\" + folder.use())
+                    .anyMatch(name -> matches(parts, spelling.apply(name))))
+        .toList();
+  }
+
+  /** Whether the name is the parts with anything between them. */
+  private static boolean matches(String[] parts, String name) {
+    int last = parts.length - 1;
+    if (last == 0 || !name.startsWith(parts[0])) {
+      return name.equals(parts[0]);
+    }
+    int position = parts[0].length();
+    for (int part = 1; part < last; part++) {
+      int found = name.indexOf(parts[part], position);
+      if (found < 0) {
+        return false;
+      }
+      position = found + parts[part].length();
+    }
+    return name.length() - parts[last].length() >= position && name.endsWith(parts[last]);
+  }
+
+  private static String shown(List<Folder> folders) {
+    String names =
+        folders.stream().limit(MOST_SHOWN).map(Folder::toString).collect(Collectors.joining(", "));
+    return folders.size() > MOST_SHOWN
+        ? names + " and " + (folders.size() - MOST_SHOWN) + " more"
+        : names;
+  }
+}

@@ -1,0 +1,133 @@
+package dev.drover.mail.imap;
+
+import dev.drover.api.Bytes;
+import dev.drover.api.Context;
+import dev.drover.api.DroverException;
+import dev.drover.api.Item;
+import dev.drover.api.ItemException;
+import dev.drover.api.Source;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Reads a batch of one folder's messages into documents. */
+final class FolderReading {
+  private final MailSource source;
+  private final Map<Item, ListedMessage> messages;
+  private final Source.Reading reading;
+  private final Context context;
+  private final Folder folder;
+  private final long validity;
+  private final List<String> path;
+
+  FolderReading(
+      MailSource source,
+      Map<Item, ListedMessage> messages,
+      Source.Reading reading,
+      Context context) {
+    this.source = source;
+    this.messages = messages;
+    this.reading = reading;
+    this.context = context;
+    ListedMessage any = messages.values().iterator().next();
+    folder = any.folder();
+    validity = any.validity();
+    path = folder.path();
+  }
+
+  void read() throws IOException {
+    Map<Long, Item> ahead = new HashMap<>();
+    messages.forEach(
+        (item, message) -> {
+          if (reading.wantsContent(item)) {
+            ahead.put(message.uid(), item);
+          } else {
+            accept(item, () -> fetchAlone(item, message.uid()));
+          }
+        });
+    if (!ahead.isEmpty()) {
+      fetch(ahead);
+    }
+  }
+
+  private void fetch(Map<Long, Item> items) throws IOException {
+    Fetcher fetcher;
+    try {
+      fetcher = start(items);
+    } catch (ItemException e) {
+      items.values().forEach(item -> reading.failed(item, e));
+      return;
+    }
+    for (MessageStream next; (next = fetcher.next()) != null; ) {
+      MessageStream stream = next;
+      Item item = Objects.requireNonNull(items.get(stream.uid()));
+      notice(item, stream)
+          .ifPresentOrElse(why -> reading.failed(item, why), () -> accept(item, () -> stream));
+    }
+    fetcher
+        .failures()
+        .forEach(
+            (uid, failure) -> {
+              Item item = Objects.requireNonNull(items.get(uid));
+              if (failure instanceof ItemException why) {
+                reading.failed(item, why);
+              } else {
+                reading.vanished(item);
+              }
+            });
+  }
+
+  /** For a content that is opened against expectation. */
+  private InputStream fetchAlone(Item item, long uid) throws IOException {
+    Fetcher fetcher = start(Map.of(uid, item));
+    MessageStream stream = fetcher.next();
+    DroverException failure =
+        stream == null ? fetcher.failures().get(uid) : notice(item, stream).orElse(null);
+    if (failure != null) {
+      throw failure;
+    }
+    return Objects.requireNonNull(stream);
+  }
+
+  /** Sends the first requests, in the round trip that opens the folder if it is not open yet. */
+  private Fetcher start(Map<Long, Item> items) throws IOException {
+    ImapSession session = context.session(source.connection());
+    Map<Long, Long> sizes = new HashMap<>();
+    items.forEach((uid, item) -> sizes.put(uid, item.size()));
+    Fetcher fetcher = new Fetcher(session, sizes, context);
+    long highest = Collections.max(sizes.keySet());
+    session.settle();
+    OpenFolder open =
+        session
+            .folder()
+            .filter(
+                it ->
+                    it.folder().equals(folder)
+                        && it.validity() == validity
+                        && it.nextUid() > highest)
+            .orElse(null);
+    if (open == null && session.examine(folder, fetcher::ask).validity() != validity) {
+      throw FolderListing.renumbered(folder);
+    }
+    return fetcher;
+  }
+
+  private Optional<ItemException> notice(Item item, MessageStream stream) {
+    return source.keepFailureNotices() || !stream.isFailureNotice()
+        ? Optional.empty()
+        : Optional.of(
+            new ItemException(
+                "stand-in",
+                "In place of %s, the server sent its notice that it cannot convert the message. Export the original with Outlook, or set keepFailureNotices."
+                    .formatted(item.label())));
+  }
+
+  private void accept(Item item, Bytes bytes) {
+    reading.accept(item, Objects.requireNonNull(messages.get(item)).document(item, path, bytes));
+  }
+}

@@ -1,0 +1,278 @@
+package dev.drover.mail.imap;
+
+import dev.drover.api.DroverException;
+import dev.drover.api.ItemException;
+import dev.drover.api.TransientException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.eclipse.angus.mail.iap.Argument;
+import org.eclipse.angus.mail.iap.LiteralException;
+import org.eclipse.angus.mail.iap.ProtocolException;
+import org.eclipse.angus.mail.imap.protocol.IMAPResponse;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One logged-in connection, on which any number of commands may be in flight. A lost connection or
+ * a busy server is thrown as a {@link TransientException}; any other refusal is the caller's to
+ * judge.
+ */
+final class ImapSession implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(ImapSession.class);
+
+  /** Takes the untagged responses that come before a command's reply. */
+  interface Listener {
+    void hear(IMAPResponse response) throws IOException;
+  }
+
+  private final Wire wire;
+  private final String account;
+  private final int fetchSize;
+  private final ByteRate rate;
+  private final Set<String> unanswered = new HashSet<>();
+  private final Map<Class<?>, Object> notes = new HashMap<>();
+  private boolean windows;
+  private boolean broken;
+  private @Nullable OpenFolder folder;
+
+  ImapSession(Wire wire, String account, SessionProperties properties, ByteRate rate) {
+    this.wire = wire;
+    this.account = account;
+    this.rate = rate;
+    fetchSize = properties.fetchSize();
+    windows = properties.fetchesInWindows();
+  }
+
+  String account() {
+    return account;
+  }
+
+  boolean offers(String capability) {
+    return wire.hasCapability(capability);
+  }
+
+  /** Whether what it sends leaves this machine unencrypted. */
+  boolean isExposed() {
+    return !wire.isSSL() && !wire.getInetAddress().isLoopbackAddress();
+  }
+
+  int fetchSize() {
+    return fetchSize;
+  }
+
+  boolean fetchesInWindows() {
+    return windows;
+  }
+
+  void fetchWholeMessages() {
+    windows = false;
+  }
+
+  ByteRate rate() {
+    return rate;
+  }
+
+  /** Something that is worked out once and is good for as long as the session. */
+  <T> T note(Class<T> kind, Supplier<T> first) {
+    return kind.cast(notes.computeIfAbsent(kind, any -> first.get()));
+  }
+
+  /** Queues a command, which goes out with the next read or {@link #flush}, and gives its tag. */
+  String send(String command, @Nullable Argument arguments) {
+    String tag = begin(command, arguments);
+    write("\r\n");
+    return tag;
+  }
+
+  /** As {@link #send}, leaving the line to be continued. */
+  String begin(String command, @Nullable Argument arguments) {
+    try {
+      String tag = wire.begin(command, arguments);
+      log.trace("> {} {}", tag, command);
+      unanswered.add(tag);
+      return tag;
+    } catch (LiteralException e) {
+      throw Refusals.ended(account, e.getResponse());
+    } catch (IOException | ProtocolException e) {
+      throw cut(e);
+    }
+  }
+
+  void write(String text) {
+    try {
+      wire.getOutputStream().writeBytes(text);
+    } catch (IOException e) {
+      throw cut(e);
+    }
+  }
+
+  OutputStream out() {
+    return wire.getOutputStream();
+  }
+
+  void flush() {
+    try {
+      wire.getOutputStream().flush();
+    } catch (IOException e) {
+      throw cut(e);
+    }
+  }
+
+  /** The next response. If it holds a message, see {@link #reader}. */
+  IMAPResponse next() {
+    flush();
+    IMAPResponse response;
+    try {
+      response = wire.readResponse();
+    } catch (IOException | ProtocolException e) {
+      throw cut(e);
+    }
+    log.trace("< {}", response);
+    if (response.isTagged()) {
+      unanswered.remove(response.getTag());
+    }
+    if (response.isBYE() || (response.isTagged() && !response.isOK())) {
+      DroverException failure =
+          Refusals.passing(account, response)
+              .orElse(response.isBYE() ? Refusals.ended(account, response) : null);
+      if (failure != null) {
+        broken = true;
+        throw failure;
+      }
+    }
+    return response;
+  }
+
+  ResponseReader reader() {
+    return wire.getInputStream();
+  }
+
+  /** Reads up to the reply to a command, and gives it. */
+  IMAPResponse await(String tag, Listener listener) throws IOException {
+    while (true) {
+      IMAPResponse response = next();
+      if (response.isUnTagged()) {
+        listener.hear(response);
+      } else if (tag.equals(response.getTag())) {
+        return response;
+      }
+    }
+  }
+
+  IMAPResponse run(String command) throws IOException {
+    return run(command, null, response -> {});
+  }
+
+  /** Runs a command alone. */
+  IMAPResponse run(String command, @Nullable Argument arguments, Listener listener)
+      throws IOException {
+    settle();
+    return await(send(command, arguments), listener);
+  }
+
+  /** Discards the answers that nobody waits for any more. */
+  void settle() {
+    while (!unanswered.isEmpty()) {
+      next();
+    }
+  }
+
+  /** The folder that is open, as it was when it was opened. */
+  Optional<OpenFolder> folder() {
+    return Optional.ofNullable(folder);
+  }
+
+  /** Opens a folder so that nothing in it can change, not even by being read. */
+  OpenFolder examine(Folder wanted) throws IOException {
+    return examine(wanted, () -> {});
+  }
+
+  /** As {@link #examine(Folder)}, with further commands sent in the same round trip. */
+  OpenFolder examine(Folder wanted, Runnable sendMore) throws IOException {
+    return open("EXAMINE", wanted, sendMore);
+  }
+
+  /** Opens a folder to change it. */
+  OpenFolder select(Folder wanted) throws IOException {
+    return open("SELECT", wanted, () -> {});
+  }
+
+  private OpenFolder open(String command, Folder wanted, Runnable sendMore) throws IOException {
+    settle();
+    folder = null;
+    String tag = send(command, wanted.argument());
+    sendMore.run();
+    List<IMAPResponse> responses = new ArrayList<>();
+    IMAPResponse reply = await(tag, responses::add);
+    if (!reply.isOK()) {
+      throw new ItemException(
+          OpenFolder.UNOPENED,
+          "The folder %s cannot be opened (%s). Check that it exists and that the account may use it."
+              .formatted(wanted, Refusals.text(reply)));
+    }
+    folder = OpenFolder.of(wanted, responses);
+    return folder;
+  }
+
+  /** The UIDs in the open folder that meet the criteria, in order. */
+  NavigableSet<Long> search(Argument criteria) throws IOException {
+    NavigableSet<Long> found = new TreeSet<>();
+    IMAPResponse reply =
+        run(
+            "UID SEARCH",
+            criteria,
+            response -> {
+              for (long uid; response.keyEquals("SEARCH") && (uid = response.readLong()) > 0; ) {
+                found.add(uid);
+              }
+            });
+    if (!reply.isOK()) {
+      throw new ItemException(
+          "search",
+          "%s refused to search the folder %s (%s). Simplify the search, or run again."
+              .formatted(account, folder().orElseThrow().folder(), Refusals.text(reply)));
+    }
+    return found;
+  }
+
+  /** Those of the UIDs that the open folder still holds. */
+  Set<Long> existing(Collection<Long> uids) throws IOException {
+    // A server may go on showing a deleted message until it has had the chance to say so.
+    run("NOOP");
+    Set<Long> found = new HashSet<>();
+    for (String set : Uids.sets(uids)) {
+      found.addAll(search(new Argument().writeAtom("UID " + set)));
+    }
+    return found;
+  }
+
+  TransientException cut(Exception cause) {
+    broken = true;
+    return Refusals.cut(account, cause);
+  }
+
+  /** Says goodbye without waiting for the answer. It never sends CLOSE, which would expunge. */
+  @Override
+  public void close() {
+    try {
+      if (!broken && unanswered.isEmpty()) {
+        send("LOGOUT", null);
+        flush();
+      }
+    } finally {
+      wire.disconnect();
+    }
+  }
+}

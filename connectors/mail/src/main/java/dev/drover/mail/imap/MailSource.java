@@ -1,0 +1,147 @@
+package dev.drover.mail.imap;
+
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.Item;
+import dev.drover.api.ItemException;
+import dev.drover.api.Option;
+import dev.drover.api.Source;
+import dev.drover.api.Validation;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+@Description("Reads the messages of an IMAP mailbox, byte for byte, and changes nothing in it.")
+record MailSource(
+    @Option("The mailbox.") MailBoxProvider connection,
+    @Option(
+            "The folders to read; all by default. Levels are divided by /, * stands for any text, and \\Sent for the folder with that use.")
+        List<String> folders,
+    @Option("Folders to leave out, written in the same way.") List<String> excludeFolders,
+    @Option("Only messages that arrived at or after this date or time.") @Nullable Instant since,
+    @Option("Only messages that arrived before this date or time.") @Nullable Instant before,
+    @Option(value = "Only messages that have not been read.", fallback = "false")
+        boolean unreadOnly,
+    @Option(
+            "Only messages whose headers contain these texts, such as {\"From\": \"@example.org\"}.")
+        Map<String, String> headerContains,
+    @Option("Only messages whose body contains this text.") @Nullable String bodyContains,
+    @Option(
+            value =
+                "Delivers the notice that Exchange sends in place of a message it cannot convert, instead of failing the message.",
+            fallback = "false")
+        boolean keepFailureNotices)
+    implements Source {
+
+  /** The folders, as a session first listed them. */
+  private static final class Known {
+    @Nullable FolderChoice choice;
+  }
+
+  @Override
+  public void validate(Validation validation) {
+    if (since != null && before != null && !since.isBefore(before)) {
+      validation.error("before", "It must be later than \"since\", or no message can match.");
+    }
+    for (String name : headerContains.keySet()) {
+      if (!name.matches("[!-9;-~]+")) {
+        validation.error(
+            "headerContains",
+            "\"%s\" is not a header's name. Write it without a colon, such as \"Subject\"."
+                .formatted(name));
+      }
+    }
+  }
+
+  @Override
+  public String location() {
+    return connection.account();
+  }
+
+  /** The cursor is the folder that comes next, and how far it has been listed. */
+  @Override
+  public @Nullable String list(@Nullable String cursor, Listing listing, Context context)
+      throws IOException {
+    ImapSession session = context.session(connection);
+    Known known = session.note(Known.class, Known::new);
+    if (cursor == null || known.choice == null) {
+      known.choice = choose(context);
+    }
+    FolderChoice choice = known.choice;
+    List<Folder> all = choice.folders();
+    int index = 0;
+    FolderListing.Progress progress = null;
+    if (cursor != null) {
+      String[] fields = cursor.split(" ", 4);
+      int found = Collections.binarySearch(all, new Folder(fields[3], "", ""), Folder.ORDER);
+      index = found < 0 ? -found - 1 : found;
+      if (found >= 0 && !fields[0].isEmpty()) {
+        progress =
+            new FolderListing.Progress(
+                Long.parseLong(fields[0]), Long.parseLong(fields[1]), Integer.parseInt(fields[2]));
+      }
+    }
+    if (index == all.size()) {
+      return null;
+    }
+    Folder folder = all.get(index);
+    Criteria criteria = new Criteria(since, before, unreadOnly, headerContains, bodyContains);
+    progress =
+        new FolderListing(session, folder, criteria, choice.byLabels(), listing)
+            .page(progress)
+            .orElse(null);
+    if (progress != null) {
+      return progress.validity()
+          + " "
+          + progress.uid()
+          + " "
+          + progress.sequence()
+          + " "
+          + folder.wireName();
+    }
+    return index + 1 < all.size() ? "   " + all.get(index + 1).wireName() : null;
+  }
+
+  FolderChoice choose(Context context) throws IOException {
+    return FolderChoice.of(context.session(connection), folders, excludeFolders, context);
+  }
+
+  @Override
+  public void read(List<Item> items, Reading reading, Context context) throws IOException {
+    // A retry may bring items of one folder from before and after it was renumbered.
+    Map<Long, Map<Item, ListedMessage>> byValidity = new LinkedHashMap<>();
+    for (Item item : items) {
+      if (item.data().isEmpty()) {
+        reading.failed(
+            item,
+            new ItemException(
+                OpenFolder.UNOPENED,
+                item.label() + " was not listed in full, and a retry lists nothing. Use run."));
+      } else {
+        ListedMessage message = ListedMessage.of(item);
+        byValidity
+            .computeIfAbsent(message.validity(), any -> new LinkedHashMap<>())
+            .put(item, message);
+      }
+    }
+    for (Map<Item, ListedMessage> messages : byValidity.values()) {
+      new FolderReading(this, messages, reading, context).read();
+    }
+  }
+
+  @Override
+  public Optional<Numbering> numbering(Item item) {
+    String key = item.key();
+    return key.startsWith(ListedMessage.GMAIL_KEY)
+        ? Optional.empty()
+        : Optional.of(
+            new Numbering(
+                key.substring(0, key.indexOf(';') + 1),
+                key.substring(0, key.lastIndexOf(';') + 1)));
+  }
+}
