@@ -17,12 +17,18 @@ import java.util.regex.Pattern;
  * @param unsafe finds what the target would change or misread, beyond control characters, slashes
  *     and broken Unicode, which are never safe
  * @param longest the most characters in a name
+ * @param inBytes whether {@code longest} counts bytes of UTF-8 instead
  */
-public record NameRules(String target, Pattern unsafe, int longest, Policy policy) {
+public record NameRules(
+    String target, Pattern unsafe, int longest, boolean inBytes, Policy policy) {
   private static final Pattern NEVER_SAFE =
       Pattern.compile("[\\p{Cc}\\p{Cs}/\\x{FFFE}\\x{FFFF}]|\\A\\.{0,2}\\z");
   private static final int LONGEST_EXTENSION = 12;
   private static final int MOST_ATTEMPTS = 100;
+
+  public NameRules(String target, Pattern unsafe, int longest, Policy policy) {
+    this(target, unsafe, longest, false, policy);
+  }
 
   /** What a sink's {@code unsafeNames} option can say. */
   public enum Policy {
@@ -107,7 +113,7 @@ public record NameRules(String target, Pattern unsafe, int longest, Policy polic
 
   private String mended(String name) {
     String safe = unsafe.matcher(NEVER_SAFE.matcher(name).replaceAll("_")).replaceAll("_");
-    return safe.length() <= longest ? safe : suffixed(safe, "~" + shortHash(name));
+    return length(safe) <= longest ? safe : suffixed(safe, "~" + shortHash(name));
   }
 
   /** The name with a few words before its extension, cut short if that makes it too long. */
@@ -115,9 +121,17 @@ public record NameRules(String target, Pattern unsafe, int longest, Policy polic
     int dot = name.lastIndexOf('.');
     int stem = dot > 0 && name.length() - dot <= LONGEST_EXTENSION ? dot : name.length();
     String tail = suffix + name.substring(stem);
-    int end = Math.max(0, Math.min(stem, longest - tail.length()));
+    int room = Math.max(0, longest - length(tail));
+    int end = Math.min(stem, room);
+    while (length(name.substring(0, end)) > room) {
+      end--;
+    }
     boolean splitsPair = end > 0 && Character.isHighSurrogate(name.charAt(end - 1));
     return name.substring(0, splitsPair ? end - 1 : end) + tail;
+  }
+
+  private int length(String name) {
+    return inBytes ? name.getBytes(UTF_8).length : name.length();
   }
 
   /** Such as {@code .rendition-jpeg-0.jpg}. */

@@ -1,5 +1,6 @@
 package dev.drover.api;
 
+import java.io.IOException;
 import java.util.List;
 
 /**
@@ -8,4 +9,7 @@ import java.util.List;
  */
 public interface Rows {
   List<String> columnNames();
+
+  /** Reads every row, as a sink would, only to count them. This is how reading is timed. */
+  long count() throws IOException;
 }

@@ -63,6 +63,10 @@ public final class Intake {
     return underOtherRules;
   }
 
+  public boolean atLimit() {
+    return batched >= plan.limit();
+  }
+
   /** Stores a piece of the listing. An item that this run has listed already is passed over. */
   public Tally add(List<Listed> listed) {
     return database.quickly(() -> store(listed));

@@ -90,6 +90,25 @@ public final class Items {
   }
 
   /** Counts afresh the states of the items that a run took. */
+  /** Makes the items wait for the next run, as after a rollback. */
+  public void makePending(Collection<Long> ids) {
+    database.updateEach(
+        "UPDATE items SET state = 'pending', done_sinks = NULL, done_rules = NULL WHERE id = ?",
+        ids,
+        Database::values);
+  }
+
+  /** Accepts the failure of one item, or of all of one cause, and gives the number of items. */
+  public int accept(Job job, @Nullable String key, @Nullable String cause, String reason) {
+    return database.update(
+        "UPDATE items SET accepted = ? WHERE job = ? AND state = 'failed' AND "
+            + (key != null ? "key = ?" : "cause = ?"),
+        storable(reason),
+        job.id(),
+        key != null ? key : cause);
+  }
+
+  /** Counts afresh the states of the items that a run took. */
   public Map<ItemState, Long> count(Job job, long run) {
     Map<ItemState, Long> counts = new EnumMap<>(ItemState.class);
     database
@@ -125,14 +144,12 @@ public final class Items {
         });
   }
 
-  /**
-   * Whether the last listing was complete, and none of its items is pending, failed or in doubt.
-   */
+  /** Whether the last listing was complete, and each of its items got through or was accepted. */
   public boolean allSettled(Job job) {
     return database
         .first(
             "SELECT listed_all = 1 AND NOT EXISTS (SELECT 1 FROM items i WHERE i.job = r.job"
-                + " AND i.listed_run = r.id AND i.state IN ('pending', 'failed', 'inDoubt'))"
+                + " AND i.listed_run = r.id AND i.accepted IS NULL AND i.state IN ('pending', 'failed', 'inDoubt'))"
                 + " FROM runs r WHERE job = ? AND mode = 'run' ORDER BY id DESC LIMIT 1",
             row -> row.getBoolean(1),
             job.id())

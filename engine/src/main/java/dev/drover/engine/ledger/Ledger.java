@@ -4,7 +4,9 @@ import dev.drover.api.Claims;
 import dev.drover.api.Context;
 import dev.drover.api.FatalException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -109,6 +111,24 @@ public final class Ledger implements AutoCloseable {
 
   public Claims claims(Delivery.Key owner) {
     return new ClaimedNames(database, owner);
+  }
+
+  /** Gives up every name that these documents hold. */
+  public void releaseClaims(Collection<Delivery.Key> owners) {
+    database.updateEach(
+        "DELETE FROM claims WHERE item = ? AND sink = ? AND document = ?",
+        owners,
+        key -> Database.values(key.item(), key.sink(), key.document()));
+  }
+
+  /** What became of the job's items, as far as these sinks are concerned. */
+  public Trail trail(Job job, Set<Long> sinks) {
+    return new Trail(this, job, sinks);
+  }
+
+  /** Copies what a rehearsal of the job needs into an empty ledger. */
+  public void copyTo(Ledger scratch, Job job) {
+    new JobCopy(database, scratch.database).copy(job);
   }
 
   public Context.Memory memory(Job job, String step) {

@@ -136,6 +136,11 @@ public final class Runs {
     return select("WHERE r.name = ? ORDER BY r.id DESC LIMIT 1", name).stream().findFirst();
   }
 
+  /** The job's runs with this name: a resumed run may have been given the same one. */
+  public List<RunRecord> named(Job job, String name) {
+    return select("WHERE r.job = ? AND r.name = ? ORDER BY r.id DESC", job.id(), name);
+  }
+
   /** The job's runs, newest first. */
   public List<RunRecord> of(Job job, int most) {
     return select("WHERE r.job = ? ORDER BY r.id DESC LIMIT ?", job.id(), most);

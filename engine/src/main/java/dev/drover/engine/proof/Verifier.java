@@ -18,12 +18,8 @@ import dev.drover.engine.run.Execution;
 import dev.drover.engine.run.RunOptions;
 import dev.drover.engine.run.Station;
 import dev.drover.engine.run.Stop;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -31,15 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a job's targets back, through sessions of its own, and compares them with the receipts. */
 public final class Verifier {
-  /** A thread's share at a time: small enough to spread a few large files or table chunks. */
-  private static final int MOST_RECEIPTS = 100;
-
-  private static final long MOST_BYTES = 32L << 20;
 
   /** A receipt that its target does not bear out. */
   public record Fault(String key, String target, Verdict verdict) {}
-
-  private record Share(Step sink, List<Delivery> receipts) {}
 
   private final Execution execution;
   private final Ledger ledger;
@@ -78,10 +68,11 @@ public final class Verifier {
     execution
         .sinks()
         .forEach(
-            (id, sink) -> {
-              Iterator<List<Delivery>> pages = ledger.receipts().pages(id).iterator();
-              Crew.share(execution, new Shares(sink, pages), this::check);
-            });
+            (id, sink) ->
+                Crew.share(
+                    execution,
+                    new Shares(ledger.receipts().pages(id)),
+                    (station, share) -> check(station, sink, share)));
     ledger
         .jobs()
         .usedSinks(execution.job())
@@ -107,12 +98,12 @@ public final class Verifier {
     return result;
   }
 
-  private void check(Station station, Share share) {
-    List<Verdict> verdicts = verdicts(station, share.sink(), share.receipts());
+  private void check(Station station, Step sink, List<Delivery> share) {
+    List<Verdict> verdicts = verdicts(station, sink, share);
     synchronized (counts) {
       Map<Delivery.Key, Delivery.@Nullable Mark> changed = new HashMap<>();
-      for (int index = 0; index < share.receipts().size(); index++) {
-        Delivery row = share.receipts().get(index);
+      for (int index = 0; index < share.size(); index++) {
+        Delivery row = share.get(index);
         boolean partial = row.mark() == Delivery.Mark.PARTIAL;
         Verdict verdict =
             partial
@@ -143,35 +134,6 @@ public final class Verifier {
         return List.of(Verdict.unreadable(String.valueOf(e.getMessage())));
       }
       return rows.stream().map(row -> verdicts(station, sink, List.of(row)).get(0)).toList();
-    }
-  }
-
-  /** Cuts pages of receipts into shares, holding one page at a time. */
-  private static final class Shares implements Iterator<Share> {
-    private final Step sink;
-    private final Iterator<List<Delivery>> pages;
-    private final Deque<Delivery> page = new ArrayDeque<>();
-
-    Shares(Step sink, Iterator<List<Delivery>> pages) {
-      this.sink = sink;
-      this.pages = pages;
-    }
-
-    @Override
-    public boolean hasNext() {
-      return !page.isEmpty() || (pages.hasNext() && page.addAll(pages.next()));
-    }
-
-    @Override
-    public Share next() {
-      List<Delivery> share = new ArrayList<>();
-      long bytes = 0;
-      while (share.size() < MOST_RECEIPTS && bytes < MOST_BYTES && hasNext()) {
-        Receipt receipt = page.element().receipt();
-        bytes += receipt.rows() > 0 ? MOST_BYTES : receipt.size();
-        share.add(page.remove());
-      }
-      return new Share(sink, share);
     }
   }
 }

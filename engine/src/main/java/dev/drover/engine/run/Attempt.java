@@ -170,7 +170,8 @@ final class Attempt implements Source.Reading {
     if (transformersRead) {
       return true;
     }
-    if (execution.options().rehearsal() != null
+    RunOptions.Rehearsal rehearsal = execution.options().rehearsal();
+    if ((rehearsal != null && !rehearsal.measures())
         || execution.map().rules().equals(passage.entry().filteredUnder())) {
       return false;
     }

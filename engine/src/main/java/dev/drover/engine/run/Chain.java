@@ -41,7 +41,7 @@ final class Chain {
   private void leave(Step step, @Nullable Link next, Document document, Passage passage) {
     Document guarded = GuardedBytes.guard(document, step, station);
     if (rehearsal != null) {
-      rehearsal.leaves(step, guarded);
+      rehearsal.leaves(step, passage.item(), guarded);
     }
     pass(next, guarded, passage);
   }

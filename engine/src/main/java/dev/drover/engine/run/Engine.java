@@ -3,15 +3,19 @@ package dev.drover.engine.run;
 import dev.drover.engine.ledger.Job;
 import dev.drover.engine.ledger.Ledger;
 import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.map.Step;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What all the maps of one worker share.
  *
- * @param state the folder for logs and spooled content
+ * @param state the folder for spooled content and rehearsals
  */
-public record Engine(Ledger ledger, Path state, SessionLimits limits, MemoryBudget memory)
+public record Engine(
+    Ledger ledger, Path state, Path logs, SessionLimits limits, MemoryBudget memory)
     implements AutoCloseable {
 
   /** An engine on the ledger at a JDBC URL, or else on the one in the state folder. */
@@ -22,6 +26,7 @@ public record Engine(Ledger ledger, Path state, SessionLimits limits, MemoryBudg
     return new Engine(
         ledger,
         folder,
+        folder.resolve("logs"),
         new SessionLimits(),
         new MemoryBudget(Runtime.getRuntime().maxMemory() / 2));
   }
@@ -30,8 +35,20 @@ public record Engine(Ledger ledger, Path state, SessionLimits limits, MemoryBudg
     return ledger.jobs().of(map.name(), map.source().location());
   }
 
+  /** The ids of a map's sinks. Of several steps that share one, the first speaks for all. */
+  public Map<Long, Step> sinks(MigrationMap map) {
+    Job job = job(map);
+    Map<Long, Step> sinks = new LinkedHashMap<>();
+    map.sinks()
+        .forEach(
+            step ->
+                sinks.putIfAbsent(
+                    ledger.jobs().sink(job, step.sink().location(), step.id()), step));
+    return sinks;
+  }
+
   public Path logFile(String runId) {
-    return state.resolve("logs").resolve(runId + ".log");
+    return logs.resolve(runId + ".log");
   }
 
   @Override

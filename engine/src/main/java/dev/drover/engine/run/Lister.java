@@ -1,5 +1,6 @@
 package dev.drover.engine.run;
 
+import dev.drover.api.FatalException;
 import dev.drover.api.Item;
 import dev.drover.api.ItemException;
 import dev.drover.api.Source;
@@ -21,11 +22,15 @@ final class Lister implements Source.Listing {
   /** A slow listing is stored this often, so that work need not wait for a whole piece. */
   private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+  /** Ends a listing of which only a sample is wanted. */
+  private static final class Enough extends RuntimeException {}
+
   private final Station station;
   private final Execution execution;
   private final Intake intake;
   private final Runnable onBatches;
   private final int piece;
+  private final boolean samples;
   private final List<Intake.Listed> buffer = new ArrayList<>();
   private long stored = System.nanoTime();
 
@@ -43,10 +48,22 @@ final class Lister implements Source.Listing {
             options.limit(),
             pace);
     intake = execution.ledger().intake(execution.job(), execution.run(), plan);
-    piece = Math.max(1, PIECE / pace.batchSize()) * pace.batchSize();
+    samples = options.rehearsal() != null && options.rehearsal().samples();
+    int whole = Math.max(1, PIECE / pace.batchSize()) * pace.batchSize();
+    piece = samples ? (int) Math.min(whole, options.limit()) : whole;
   }
 
   void listAll() {
+    try {
+      listToEnd();
+    } catch (FatalException e) {
+      if (!(e.getCause() instanceof Enough)) {
+        throw e;
+      }
+    }
+  }
+
+  private void listToEnd() {
     long gone = 0;
     switch (execution.options().mode()) {
       case RETRY -> intake.addFailed(execution.options().cause());
@@ -107,6 +124,9 @@ final class Lister implements Source.Listing {
       buffer.clear();
       onBatches.run();
       execution.countFailures(tally.of(ItemState.FAILED));
+      if (samples && intake.atLimit()) {
+        throw new FatalException("The sample is complete.", new Enough());
+      }
     }
     stored = System.nanoTime();
   }

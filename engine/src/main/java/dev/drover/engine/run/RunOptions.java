@@ -1,6 +1,7 @@
 package dev.drover.engine.run;
 
 import dev.drover.api.Document;
+import dev.drover.api.Item;
 import dev.drover.api.Receipt;
 import dev.drover.engine.map.Step;
 import java.time.Duration;
@@ -46,10 +47,20 @@ public record RunOptions(
   /** Watches a rehearsal, from many threads. */
   public interface Rehearsal {
     /** A document leaves the source or a step. */
-    default void leaves(Step step, Document document) {}
+    default void leaves(Step step, Item item, Document document) {}
 
     /** Where a sink would put a document. */
     default void lands(Step step, Document document, Receipt intent) {}
+
+    /** True to end the listing as soon as it holds enough items for the run's limit. */
+    default boolean samples() {
+      return false;
+    }
+
+    /** True to read every content to its end, and leave the sinks out of it. */
+    default boolean measures() {
+      return false;
+    }
   }
 
   public RunOptions {

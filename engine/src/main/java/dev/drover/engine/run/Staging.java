@@ -1,11 +1,13 @@
 package dev.drover.engine.run;
 
 import dev.drover.api.Bytes;
+import dev.drover.api.Content;
 import dev.drover.api.Digest;
 import dev.drover.api.Document;
 import dev.drover.api.Item;
 import dev.drover.api.ItemException;
 import dev.drover.api.Receipt;
+import dev.drover.api.Rows;
 import dev.drover.api.Sink;
 import dev.drover.api.Source;
 import dev.drover.engine.ledger.Delivery;
@@ -13,6 +15,7 @@ import dev.drover.engine.ledger.Ledger;
 import dev.drover.engine.ledger.Tally;
 import dev.drover.engine.map.Step;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -62,6 +65,9 @@ final class Staging implements Chain.Sinks, AutoCloseable {
               document, b -> !b.repeatable(), b -> new SharedBytes(b, station.spools()));
       previous = inherit(step, key, arriving, passage).orElse(null);
     }
+    if (previous != null && keepsName(passage.item())) {
+      arriving = arriving.withName(previous.name());
+    }
     if (previous == null || !Delivery.Versions.of(passage.item()).equals(previous.versions())) {
       stage(step, new StagedWrite(station, step, key, arriving, passage, previous), passage);
     }
@@ -71,7 +77,12 @@ final class Staging implements Chain.Sinks, AutoCloseable {
     RunOptions.Rehearsal rehearsal = execution.options().rehearsal();
     if (rehearsal != null) {
       Receipt intent =
-          station.call(step.label(), () -> step.sink().rehearse(write, station.context(step)));
+          station.call(
+              step.label(),
+              () ->
+                  rehearsal.measures()
+                      ? readThrough(write.document())
+                      : step.sink().rehearse(write, station.context(step)));
       rehearsal.lands(step, write.document(), intent);
       passage.writeStaged();
       write.delivered(intent);
@@ -84,9 +95,24 @@ final class Staging implements Chain.Sinks, AutoCloseable {
     writes.add(write);
   }
 
+  private static Receipt readThrough(Document document) throws IOException {
+    long bytes = 0;
+    for (Content content : document.contents()) {
+      bytes += content.bytes().copyTo(OutputStream.nullOutputStream()).size();
+    }
+    Rows rows = document.rows();
+    return new Receipt(
+        "", null, bytes, rows == null ? 0 : rows.count(), Receipt.Effect.CREATED, List.of(), "");
+  }
+
   private Open open(Step step) {
     Sink.Batch batch = station.call(step.label(), () -> step.sink().open(station.context(step)));
     return new Open(step, batch, new ArrayList<>());
+  }
+
+  /** A new number is no reason to rename what was delivered under the old one. */
+  private boolean keepsName(Item item) {
+    return !execution.options().redeliver() && execution.map().source().numbering(item).isPresent();
   }
 
   private boolean isRenumbered(Item item) {

@@ -1,0 +1,40 @@
+package dev.drover.engine.ledger;
+
+import dev.drover.api.Json;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the ledger holds about one item.
+ *
+ * @param listed whether the last complete listing held it, or a later one
+ * @param runId the last run that took it
+ * @param accepted why a person accepted its failure
+ */
+public record ItemRecord(
+    long id,
+    String key,
+    String label,
+    ItemState state,
+    boolean listed,
+    long size,
+    int attempts,
+    String runId,
+    @Nullable String cause,
+    @Nullable String error,
+    @Nullable String warning,
+    @Nullable String accepted,
+    List<Delivery> receipts) {
+  public static final String GONE = "goneFromSource";
+
+  /** Its state as reports spell it. */
+  public String standing() {
+    return listed || receipts.isEmpty() ? Json.name(state) : GONE;
+  }
+
+  ItemRecord with(List<Delivery> receipts) {
+    return new ItemRecord(
+        id, key, label, state, listed, size, attempts, runId, cause, error, warning, accepted,
+        receipts);
+  }
+}

@@ -1,0 +1,70 @@
+package dev.drover.engine.ledger;
+
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Copies one job's rows from a ledger of any kind to another, a page at a time. */
+record JobCopy(Database from, Database to) {
+  private static final int PAGE = 2000;
+
+  void copy(Job job) {
+    String ofJob = "job = " + job.id();
+    copy("jobs", "id = " + job.id(), "id");
+    copy("sinks", ofJob, "id");
+    copy("runs", ofJob, "id");
+    copy("items", ofJob, "id");
+    copy("memory", ofJob, "step", "key");
+    for (long sink :
+        from.list("SELECT id FROM sinks WHERE job = ?", row -> row.getLong(1), job.id())) {
+      copy("receipts", "sink = " + sink, "item", "document");
+    }
+    // Other jobs' names are taken too. Their owners are not copied, so new ids must not match them.
+    copy("claims", "1 = 1", "name");
+    to.update("UPDATE claims SET sink = -1 WHERE item <> 0 AND sink NOT IN (SELECT id FROM sinks)");
+  }
+
+  private void copy(String table, String condition, String... key) {
+    String order = String.join(", ", key);
+    String select =
+        "SELECT * FROM %s WHERE %s %%s ORDER BY %s LIMIT %d"
+            .formatted(table, condition, order, PAGE);
+    List<Map<String, @Nullable Object>> page = from.list(select.formatted(""), JobCopy::row);
+    while (!page.isEmpty()) {
+      Map<String, @Nullable Object> last = page.get(page.size() - 1);
+      String insert =
+          "INSERT INTO %s (%s) VALUES (%s)"
+              .formatted(table, String.join(", ", last.keySet()), marks(last.size()));
+      List<Map<String, @Nullable Object>> rows = page;
+      to.quickly(
+          () -> {
+            to.updateEach(insert, rows, row -> new ArrayList<>(row.values()));
+            return true;
+          });
+      String after = "AND (%s) > (%s)".formatted(order, marks(key.length));
+      page =
+          from.list(
+              select.formatted(after), JobCopy::row, Arrays.stream(key).map(last::get).toArray());
+    }
+  }
+
+  private static String marks(int count) {
+    return String.join(", ", Collections.nCopies(count, "?"));
+  }
+
+  private static Map<String, @Nullable Object> row(ResultSet row) throws SQLException {
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    ResultSetMetaData columns = row.getMetaData();
+    for (int column = 1; column <= columns.getColumnCount(); column++) {
+      values.put(columns.getColumnName(column), row.getObject(column));
+    }
+    return values;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.drover.engine.proof;
+
+import dev.drover.api.Json;
+import dev.drover.engine.ledger.Delivery;
+import dev.drover.engine.ledger.ItemRecord;
+import dev.drover.engine.ledger.ItemState;
+import dev.drover.engine.ledger.Job;
+import dev.drover.engine.ledger.JobLock;
+import dev.drover.engine.ledger.Ledger;
+import dev.drover.engine.ledger.Runs;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.UsageException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** What a person decides about items that Drover cannot settle itself. */
+public final class Decisions {
+  /** What a person found in the target for an item in doubt. */
+  public enum Found {
+    DELIVERED,
+    ABSENT
+  }
+
+  private Decisions() {}
+
+  /** Accepts the failure of the item with the key, or else of those of the cause. */
+  public static int accept(
+      Engine engine,
+      MigrationMap map,
+      @Nullable String key,
+      @Nullable String cause,
+      String reason) {
+    if (reason.isBlank()) {
+      throw new UsageException("Give the reason that the report is to show.");
+    }
+    Job job = engine.job(map);
+    JobLock lock = engine.ledger().lock(job);
+    try (lock) {
+      AtomicInteger count = new AtomicInteger();
+      engine
+          .ledger()
+          .durably(() -> count.set(engine.ledger().items().accept(job, key, cause, reason)));
+      if (count.get() == 0) {
+        throw new UsageException(
+            "No failed item has the %s \"%s\". See them with report --state-filter failed."
+                .formatted(key != null ? "key" : "cause", key != null ? key : cause));
+      }
+      return count.get();
+    }
+  }
+
+  /** Closes an item's open intents, and leaves it for the next run or retry to finish. */
+  public static List<String> settle(Engine engine, MigrationMap map, String key, Found found) {
+    Ledger ledger = engine.ledger();
+    Job job = engine.job(map);
+    Set<Long> sinks = engine.sinks(map).keySet();
+    JobLock lock = ledger.lock(job);
+    try (lock) {
+      ItemRecord item =
+          ledger
+              .trail(job, sinks)
+              .byKey(key)
+              .filter(it -> it.state() == ItemState.IN_DOUBT)
+              .orElseThrow(
+                  () ->
+                      new UsageException(
+                          "No item in doubt has the key \"%s\". See them with report --state-filter inDoubt."
+                              .formatted(key)));
+      List<Delivery> intents =
+          ledger.intents().ofItems(List.of(item.id())).stream()
+              .filter(intent -> sinks.contains(intent.key().sink()))
+              .toList();
+      String note =
+          "%s was in doubt, and was settled by hand as %s at %s."
+              .formatted(
+                  item.label(), Json.name(found), Instant.now().truncatedTo(ChronoUnit.SECONDS));
+      ledger.durably(
+          () -> {
+            ledger.receipts().put(found == Found.DELIVERED ? intents : List.of());
+            ledger.intents().remove(intents.stream().map(Delivery::key).toList());
+            ledger.items().makePending(List.of(item.id()));
+            ledger.runs().note(ledger.runs().of(job, 1).get(0).id(), new Runs.Note(false, note));
+          });
+      return intents.stream().map(intent -> intent.receipt().target()).toList();
+    }
+  }
+}

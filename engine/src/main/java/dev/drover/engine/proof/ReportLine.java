@@ -1,0 +1,85 @@
+package dev.drover.engine.proof;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.drover.api.Receipt;
+import dev.drover.engine.ledger.Delivery;
+import dev.drover.engine.ledger.ItemRecord;
+import dev.drover.engine.ledger.Trail;
+import dev.drover.engine.map.Step;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A receipt, or an item that has none, as the JSON Lines and CSV reports show it.
+ *
+ * @param state the item's
+ * @param sink the step's {@code id} or type
+ * @param verdict what the last verification found wrong with it, if anything
+ */
+public record ReportLine(
+    String key,
+    @Nullable String parent,
+    String state,
+    @Nullable String sink,
+    @Nullable String target,
+    @Nullable String sha256,
+    long size,
+    String runId,
+    @Nullable String error,
+    String name,
+    long rows,
+    Receipt.@Nullable Effect effect,
+    Delivery.@Nullable Mark verdict,
+    @Nullable String cause,
+    @Nullable String warning,
+    @Nullable String accepted) {
+
+  /** The item's lines. */
+  public static List<ReportLine> of(ItemRecord item, Map<Long, Step> sinks, Trail trail) {
+    if (item.receipts().isEmpty()) {
+      return List.of(
+          new ReportLine(
+              item.key(),
+              null,
+              item.standing(),
+              null,
+              null,
+              null,
+              item.size(),
+              item.runId(),
+              item.error(),
+              item.label(),
+              0,
+              null,
+              null,
+              item.cause(),
+              item.warning(),
+              item.accepted()));
+    }
+    return item.receipts().stream()
+        .map(
+            row -> {
+              Receipt receipt = row.receipt();
+              return new ReportLine(
+                  row.key().document(),
+                  row.parent(),
+                  item.standing(),
+                  requireNonNull(sinks.get(row.key().sink())).label(),
+                  receipt.target(),
+                  receipt.sha256(),
+                  receipt.size(),
+                  trail.runId(row.run()),
+                  item.error(),
+                  row.name(),
+                  receipt.rows(),
+                  receipt.effect(),
+                  row.mark(),
+                  item.cause(),
+                  item.warning(),
+                  item.accepted());
+            })
+        .toList();
+  }
+}
