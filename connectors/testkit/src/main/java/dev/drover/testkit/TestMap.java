@@ -1,0 +1,201 @@
+package dev.drover.testkit;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.drover.api.Json;
+import dev.drover.engine.ledger.Items;
+import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.ledger.Runs;
+import dev.drover.engine.ledger.Trail;
+import dev.drover.engine.ledger.Verification;
+import dev.drover.engine.map.Catalog;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.map.MapLoader;
+import dev.drover.engine.map.MapText;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.map.Step;
+import dev.drover.engine.proof.ReportLine;
+import dev.drover.engine.proof.Rollback;
+import dev.drover.engine.proof.Verifier;
+import dev.drover.engine.rehearsal.Scratch;
+import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.LocalRun;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.engine.run.RunResult;
+import dev.drover.engine.run.Stop;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A map with a ledger of its own, run by the real engine with every connector on the class path.
+ *
+ * <pre>{@code
+ * TestMap map = TestMap.of(folder, source, List.of(sink));
+ * assertThat(map.complete().delivered()).isEqualTo(3);
+ * }</pre>
+ */
+public final class TestMap {
+  private static final Map<String, Object> QUICK_RETRY = Map.of("delay", "5ms", "maxDelay", "50ms");
+
+  private final Path state;
+  private final String json;
+  private final Inputs inputs;
+  private @Nullable RunResult last;
+
+  private TestMap(Path state, String json, Inputs inputs) {
+    this.state = state;
+    this.json = json;
+    this.inputs = inputs;
+  }
+
+  /** A map from its text. Maps made with the same folder share a ledger. */
+  public static TestMap of(Path folder, String json) {
+    return new TestMap(folder.resolve("state"), json, Inputs.of(Map.of()));
+  }
+
+  /** A map called {@code test} that retries without delay. */
+  public static TestMap of(
+      Path folder, Map<String, ?> source, List<? extends Map<String, ?>> steps) {
+    return of(
+        folder,
+        Json.write(Map.of("name", "test", "retry", QUICK_RETRY, "source", source, "steps", steps)));
+  }
+
+  /** A connector's options, from its type and then names and values in turn. */
+  public static Map<String, Object> type(String type, Object... namesAndValues) {
+    Map<String, Object> options = new LinkedHashMap<>(Map.of("type", type));
+    for (int index = 0; index < namesAndValues.length; index += 2) {
+      options.put((String) namesAndValues[index], namesAndValues[index + 1]);
+    }
+    return options;
+  }
+
+  /**
+   * The map with a top-level field set, such as {@code connections}. Its text must be plain JSON.
+   */
+  public TestMap with(String field, Object value) {
+    Map<String, Object> changed = new LinkedHashMap<>(Json.object(json));
+    changed.put(field, value);
+    return new TestMap(state, Json.write(changed), inputs);
+  }
+
+  public TestMap param(String name, Object value) {
+    Map<String, String> parameters = new HashMap<>(inputs.parameters());
+    parameters.put(name, value.toString());
+    return new TestMap(state, json, Inputs.of(parameters).withEnvironment(inputs.environment()));
+  }
+
+  public TestMap env(String name, String value) {
+    Map<String, String> environment = new HashMap<>(inputs.environment());
+    environment.put(name, value);
+    return new TestMap(state, json, inputs.withEnvironment(environment));
+  }
+
+  /**
+   * Loads the map as {@code validate} does.
+   *
+   * @throws InvalidMapException with every problem
+   */
+  public MigrationMap load() {
+    return MapLoader.load(Catalog.discover(), MapText.of("map.json", json), inputs);
+  }
+
+  public RunSummary run() {
+    return run(RunOptions.of(RunOptions.Mode.RUN));
+  }
+
+  public RunSummary run(RunOptions options) {
+    return run(options, new Stop());
+  }
+
+  public RunSummary run(RunOptions options, Stop stop) {
+    return withEngine(
+        (engine, map) ->
+            remember(engine, map, LocalRun.start(engine, map, options, stop).execute()));
+  }
+
+  /** Runs the map, and fails the test, with the reasons, unless the run is complete. */
+  public RunSummary complete() {
+    RunSummary summary = run();
+    assertThat(summary.status())
+        .as("%s %s %s", summary, causes(), warnings())
+        .isEqualTo(RunSummary.Status.COMPLETE);
+    return summary;
+  }
+
+  /** Rehearses. {@code delivered} counts what would be. */
+  public RunSummary dryRun() {
+    return withEngine(
+        (engine, map) -> {
+          try (Scratch scratch = Scratch.copyOf(engine, map)) {
+            return remember(
+                scratch.engine(),
+                map,
+                scratch.start(map, RunOptions.of(RunOptions.Mode.RUN), new Stop()).execute());
+          }
+        });
+  }
+
+  public Verification verify() {
+    return withEngine((engine, map) -> Verifier.verify(engine, map, new Stop(), fault -> {}));
+  }
+
+  /** Verifies, and delivers again what is missing or different. */
+  public RunSummary repair() {
+    verify();
+    return run(RunOptions.of(RunOptions.Mode.REPAIR));
+  }
+
+  public Rollback.Result rollback(String runId) {
+    return withEngine(
+        (engine, map) -> Rollback.of(engine, map, runId, true, new Stop(), line -> {}));
+  }
+
+  /** A line for each receipt, and for each item that has none. */
+  public List<ReportLine> report() {
+    return withEngine(
+        (engine, map) -> {
+          Map<Long, Step> sinks = engine.sinks(map);
+          Trail trail = engine.ledger().trail(engine.job(map), sinks.keySet());
+          List<ReportLine> lines = new ArrayList<>();
+          trail.all().forEach(item -> lines.addAll(ReportLine.of(item, sinks, trail)));
+          return lines;
+        });
+  }
+
+  /** The failures of this object's last run, by cause. */
+  public List<Items.Cause> causes() {
+    return requireNonNull(last).causes();
+  }
+
+  /** The warnings and discrepancies of this object's last run. */
+  public List<String> warnings() {
+    return requireNonNull(last).notes().stream().map(Runs.Note::text).toList();
+  }
+
+  /** Runs the map in a process of its own, which can be killed or given a small heap. */
+  public MapProcess start(String... jvmFlags) {
+    return MapProcess.start(state, json, inputs, List.of(jvmFlags));
+  }
+
+  /** Does anything else with the map and its ledger. */
+  public <T> T withEngine(BiFunction<Engine, MigrationMap, T> work) {
+    MigrationMap map = load();
+    try (Engine engine = Engine.open(state, null)) {
+      return work.apply(engine, map);
+    }
+  }
+
+  private RunSummary remember(Engine engine, MigrationMap map, RunRecord record) {
+    last = RunResult.of(engine.ledger(), map, record);
+    return record.summary();
+  }
+}
