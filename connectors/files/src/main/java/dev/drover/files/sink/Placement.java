@@ -1,0 +1,186 @@
+package dev.drover.files.sink;
+
+import dev.drover.api.Bytes;
+import dev.drover.api.Content;
+import dev.drover.api.Digest;
+import dev.drover.api.Document;
+import dev.drover.api.ItemException;
+import dev.drover.api.NameRules;
+import dev.drover.api.Sidecar;
+import dev.drover.api.Write;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the files of one document: where they go, and what is to be done about each. */
+final class Placement {
+  /** Gives the digest of each content, in order. Asked only when a choice depends on it. */
+  interface Digests {
+    List<Digest> get() throws IOException;
+  }
+
+  /** A choice of name. {@code paths} has one for each content, and then any sidecar's. */
+  record Candidate(List<Path> paths, List<Content> contents) {}
+
+  private static final int MOST_ATTEMPTS = 100;
+
+  private final Tree tree;
+  private final Layout layout;
+  private final Write write;
+  private final Document document;
+  private final List<Piece> before;
+
+  Placement(Tree tree, Layout layout, Write write) {
+    this.tree = tree;
+    this.layout = layout;
+    this.write = write;
+    Document given = write.document();
+    boolean leavesNothing = given.contents().isEmpty() && layout.sidecarSuffix().isEmpty();
+    document =
+        leavesNothing
+            ? given.withContent(Content.primary(Content.UNKNOWN_TYPE, 0, Bytes.of(new byte[0])))
+            : given;
+    before = write.previous().map(Receipts::pieces).orElse(List.of());
+  }
+
+  /** With no content and no sidecar to show for it, a document is an empty file. */
+  List<Content> contents() {
+    return document.contents();
+  }
+
+  /** What the earlier delivery left. */
+  List<Piece> before() {
+    return before;
+  }
+
+  /** The earlier files that hold the contents, if only metadata has changed. */
+  Optional<List<Piece>> unchangedContents() {
+    if (write.contentChanged() || write.repair()) {
+      return Optional.empty();
+    }
+    String suffix = layout.sidecarSuffix();
+    List<Piece> contents =
+        before.stream()
+            .filter(piece -> suffix.isEmpty() || !piece.path().toString().endsWith(suffix))
+            .toList();
+    return Optional.of(contents).filter(them -> them.size() == contents().size());
+  }
+
+  void requireUntouched() throws IOException {
+    for (Piece piece : write.repair() ? List.<Piece>of() : before) {
+      if (!piece.isIntact()) {
+        throw ItemException.conflict(piece.path().toString());
+      }
+    }
+  }
+
+  /** Finds a free name, and claims it. */
+  Candidate choose(Digests digests) throws IOException {
+    List<String> path = layout.path(document);
+    NameRules rules = tree.fileRules();
+    Path folder = tree.folder(path.subList(0, Math.max(0, path.size() - 1)), write);
+    String name =
+        layout.ofVersion(
+            rules.safe(path.isEmpty() ? "" : path.get(path.size() - 1)), document, rules);
+    IntFunction<Candidate> attempt =
+        number -> candidate(folder, rules.alternative(name, document.key(), number));
+    Candidate familiar = familiar(attempt);
+    if (familiar != null && take(familiar, digests)) {
+      return familiar;
+    }
+    for (int number = 0; ; number++) {
+      Candidate candidate = attempt.apply(number);
+      if (take(candidate, digests)) {
+        return candidate;
+      }
+    }
+  }
+
+  /** The name that the document had before, which it keeps even if a plainer one has come free. */
+  private @Nullable Candidate familiar(IntFunction<Candidate> attempt) throws IOException {
+    if (before.isEmpty()) {
+      // After the loss of a ledger, its twin of the same name may be the one to adopt the plain
+      // file.
+      if (!tree.resemblesAnother(attempt.apply(0).paths().get(0))) {
+        return null;
+      }
+      Candidate second = attempt.apply(1);
+      return Piece.occupied(second.paths().get(0)) ? second : null;
+    }
+    return IntStream.range(0, MOST_ATTEMPTS)
+        .mapToObj(attempt)
+        .filter(candidate -> candidate.paths().stream().anyMatch(path -> own(path).isPresent()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private Candidate candidate(Path folder, String name) {
+    Map<String, Content> contents = layout.contents(name, document, tree.fileRules());
+    List<String> names = new ArrayList<>(contents.keySet());
+    if (!layout.sidecarSuffix().isEmpty()) {
+      names.add(name + layout.sidecarSuffix());
+    }
+    // Where letter case does not count, moving a file onto itself would delete it.
+    List<Path> paths =
+        names.stream()
+            .map(folder::resolve)
+            .map(path -> own(path).map(Piece::path).orElse(path))
+            .toList();
+    return new Candidate(paths, List.copyOf(contents.values()));
+  }
+
+  private boolean take(Candidate candidate, Digests digests) throws IOException {
+    for (int index = 0; index < candidate.paths().size(); index++) {
+      Path path = candidate.paths().get(index);
+      if (own(path).isEmpty()) {
+        boolean free =
+            Piece.occupied(path)
+                ? !Files.isSymbolicLink(path)
+                    && pieces(candidate, digests.get()).get(index).isIntact()
+                : !tree.resemblesAnother(path);
+        if (!free) {
+          return false;
+        }
+      }
+    }
+    return write.claim(candidate.paths().stream().map(Tree::claimOf).toList());
+  }
+
+  List<Piece> pieces(Candidate candidate, List<Digest> digests) {
+    List<Digest> all = new ArrayList<>(digests);
+    sidecar(candidate, digests).ifPresent(bytes -> all.add(Digest.of(bytes)));
+    return IntStream.range(0, all.size())
+        .mapToObj(index -> new Piece(candidate.paths().get(index), all.get(index), false))
+        .toList();
+  }
+
+  Optional<byte[]> sidecar(Candidate candidate, List<Digest> digests) {
+    if (layout.sidecarSuffix().isEmpty()) {
+      return Optional.empty();
+    }
+    List<Sidecar.Entry> entries =
+        IntStream.range(0, digests.size())
+            .mapToObj(
+                index ->
+                    new Sidecar.Entry(
+                        candidate.contents().get(index),
+                        String.valueOf(candidate.paths().get(index).getFileName()),
+                        digests.get(index)))
+            .toList();
+    return Optional.of(layout.sidecar(document, entries));
+  }
+
+  /** The earlier delivery's file at this path. */
+  Optional<Piece> own(Path path) {
+    return before.stream()
+        .filter(piece -> Tree.claimOf(piece.path()).equals(Tree.claimOf(path)))
+        .findFirst();
+  }
+}

@@ -1,0 +1,73 @@
+package dev.drover.files.sink;
+
+import dev.drover.api.Bytes;
+import dev.drover.api.Digest;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** A batch's files before they are visible, in a folder on the target's own file system. */
+final class Stage implements AutoCloseable {
+  private final Path folder;
+  private int count;
+
+  Stage(Path root, String jobId) {
+    folder = root.resolve(prefix(jobId) + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+  }
+
+  /** Removes what the job's killed runs left. None of its batches may be running. */
+  static void clear(Path root, String jobId) throws IOException {
+    try (DirectoryStream<Path> stages =
+        Files.newDirectoryStream(
+            root, entry -> String.valueOf(entry.getFileName()).startsWith(prefix(jobId)))) {
+      for (Path stage : stages) {
+        delete(stage);
+      }
+    }
+  }
+
+  private static String prefix(String jobId) {
+    return Tree.STAGING + jobId + "-";
+  }
+
+  Piece add(Bytes bytes, @Nullable Instant modified) throws IOException {
+    if (count == 0) {
+      Files.createDirectories(folder);
+    }
+    Path file = folder.resolve(Integer.toString(count++));
+    Digest digest;
+    try (OutputStream out = new FileOutputStream(file.toFile())) {
+      digest = bytes.copyTo(out);
+    }
+    if (modified != null) {
+      Files.setLastModifiedTime(file, FileTime.from(modified));
+    }
+    return new Piece(file, digest, false);
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (count > 0) {
+      delete(folder);
+    }
+  }
+
+  private static void delete(Path stage) throws IOException {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(stage)) {
+      for (Path file : files) {
+        Files.deleteIfExists(file);
+      }
+      Files.deleteIfExists(stage);
+    } catch (NoSuchFileException e) {
+      // Another worker has cleared it.
+    }
+  }
+}

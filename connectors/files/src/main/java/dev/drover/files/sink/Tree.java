@@ -1,0 +1,116 @@
+package dev.drover.files.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.drover.api.Claims;
+import dev.drover.api.NameRules;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A target folder's names: which are safe, and which are taken by what was there before. */
+final class Tree {
+  /** Starts the name of every folder that holds staged files. */
+  static final String STAGING = ".drover-";
+
+  private static final int LONGEST_NAME = 255;
+  private static final Pattern UNSAFE =
+      Pattern.compile(
+          "[<>:\"\\\\|?*]|[. ]\\z|\\A(?=\\.drover-|(con|prn|aux|nul|conin\\$|conout\\$|(com|lpt)[0-9¹²³]) *(\\.|\\z))",
+          Pattern.CASE_INSENSITIVE);
+
+  private final Path root;
+  private final NameRules folderRules;
+  private final NameRules fileRules;
+  private final Cache<List<String>, Path> folders =
+      Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
+
+  /** By folder, the sorted hashes of the folded names that it held when it was first used. */
+  private final Cache<Path, long[]> listings =
+      Caffeine.newBuilder()
+          .maximumWeight(2_000_000)
+          .weigher((Path folder, long[] names) -> Math.min(names.length + 100, 1_000_000))
+          .executor(Runnable::run)
+          .build();
+
+  Tree(Path root, String sidecarSuffix) {
+    this.root = root;
+    folderRules = rules(LONGEST_NAME);
+    fileRules = rules(LONGEST_NAME - sidecarSuffix.length());
+  }
+
+  private static NameRules rules(int longest) {
+    return new NameRules("A file system", UNSAFE, longest, true, NameRules.Policy.REPLACE);
+  }
+
+  Path root() {
+    return root;
+  }
+
+  NameRules fileRules() {
+    return fileRules;
+  }
+
+  /** The folder for some raw segments. One whose name a file or a link holds gets another. */
+  Path folder(List<String> segments, Claims claims) {
+    return folders.get(
+        List.copyOf(segments),
+        any -> {
+          Path folder = root;
+          for (String segment : segments) {
+            String safe = folderRules.safe(segment);
+            Path next = folder.resolve(safe);
+            for (int attempt = 1; blocksFolder(next) || !claims.share(claimOf(next)); attempt++) {
+              next = folder.resolve(folderRules.alternative(safe, "", attempt));
+            }
+            folder = next;
+          }
+          return folder;
+        });
+  }
+
+  private static boolean blocksFolder(Path path) {
+    return !Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
+        && Files.exists(path, LinkOption.NOFOLLOW_LINKS);
+  }
+
+  /** Whether its folder held a name that Windows or macOS would take for this one. */
+  boolean resemblesAnother(Path file) {
+    long[] names = listings.get(requireNonNull(file.getParent()), Tree::list);
+    return names.length > 0 && Arrays.binarySearch(names, hash(file)) >= 0;
+  }
+
+  private static long[] list(Path folder) {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries.mapToLong(Tree::hash).sorted().toArray();
+    } catch (NoSuchFileException e) {
+      return new long[0];
+    } catch (IOException e) {
+      throw Disk.failure(folder, e);
+    }
+  }
+
+  /** FNV-1a, since 32 bits would collide in a folder of 100,000 files. */
+  private static long hash(Path file) {
+    return Claims.fold(String.valueOf(file.getFileName()))
+        .chars()
+        .asLongStream()
+        .reduce(0xcbf29ce484222325L, (hash, character) -> (hash ^ character) * 0x100000001b3L);
+  }
+
+  static String claimOf(Path path) {
+    return Claims.fold(path.toString());
+  }
+
+  static List<String> claimsOf(List<Piece> pieces) {
+    return pieces.stream().map(piece -> claimOf(piece.path())).toList();
+  }
+}

@@ -1,0 +1,252 @@
+package dev.drover.files.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.drover.api.ByteSize;
+import dev.drover.api.Claims;
+import dev.drover.api.Content;
+import dev.drover.api.Context;
+import dev.drover.api.Digest;
+import dev.drover.api.DroverException;
+import dev.drover.api.Finding;
+import dev.drover.api.ItemException;
+import dev.drover.api.Receipt;
+import dev.drover.api.Sink;
+import dev.drover.api.Source;
+import dev.drover.api.Validation;
+import dev.drover.api.Verdict;
+import dev.drover.api.Write;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A sink that writes files below a folder, as a {@link Layout} says. */
+public abstract class TreeSink implements Sink {
+  private final Tree tree;
+  private final Layout layout;
+
+  protected TreeSink(Path root, Layout layout) {
+    tree = new Tree(root, layout.sidecarSuffix());
+    this.layout = layout;
+  }
+
+  @Override
+  public String location() {
+    return tree.root().toString();
+  }
+
+  @Override
+  public void validate(Validation validation) {
+    validation
+        .source()
+        .map(Source::location)
+        .filter(source -> (location() + File.separator).startsWith(source + File.separator))
+        .ifPresent(
+            source ->
+                validation.warn(
+                    "directory",
+                    "This lies inside the source, "
+                        + source
+                        + ". Exclude it there, or each run will copy the last one's output."));
+  }
+
+  @Override
+  public List<String> diagnose(Context context) throws IOException {
+    Path existing = requireWritable();
+    ByteSize free = new ByteSize(Files.getFileStore(existing).getUsableSpace());
+    return List.of("%s has %s free.".formatted(tree.root(), free));
+  }
+
+  @Override
+  public void prepare(Context context) throws IOException {
+    Path existing = requireWritable();
+    try {
+      if (!existing.equals(tree.root())) {
+        Files.createDirectories(tree.root());
+        Disk.flush(
+            Stream.iterate(
+                    tree.root(), it -> !it.equals(existing), it -> requireNonNull(it.getParent()))
+                .map(it -> requireNonNull(it.getParent()))
+                .toList());
+      }
+      Stage.clear(tree.root(), context.jobId());
+    } catch (IOException e) {
+      throw Disk.failure(tree.root(), e);
+    }
+  }
+
+  /** The root, or the nearest folder above it that exists. */
+  private Path requireWritable() {
+    Path existing = tree.root();
+    while (!Files.exists(existing) && existing.getParent() != null) {
+      existing = requireNonNull(existing.getParent());
+    }
+    if (!Files.isDirectory(existing)) {
+      throw Disk.failure(tree.root(), new FileAlreadyExistsException(existing.toString()));
+    }
+    if (!Files.isWritable(existing)) {
+      throw Disk.failure(tree.root(), new AccessDeniedException(existing.toString()));
+    }
+    return existing;
+  }
+
+  @Override
+  public Batch open(Context context) {
+    return new TreeBatch(tree, layout, context);
+  }
+
+  @Override
+  public Receipt rehearse(Write write, Context context) {
+    requireWritable();
+    try {
+      Placement placement = new Placement(tree, layout, write);
+      placement.requireUntouched();
+      List<Digest> digests = new ArrayList<>();
+      Placement.Digests once =
+          () -> {
+            for (Content content :
+                placement.contents().subList(digests.size(), placement.contents().size())) {
+              digests.add(content.bytes().copyTo(OutputStream.nullOutputStream()));
+            }
+            return digests;
+          };
+      Path target = placement.choose(once).paths().get(0);
+      long size =
+          placement.contents().stream().mapToLong(content -> Math.max(0, content.size())).sum();
+      boolean adopted = write.previous().isEmpty() && Piece.occupied(target);
+      context.warn(
+          "A rehearsal does not check the free space in "
+              + tree.root()
+              + ", or that every content can be read.");
+      return new Receipt(
+          target.toString(),
+          null,
+          size,
+          0,
+          adopted ? Receipt.Effect.ADOPTED : Receipt.Effect.CREATED,
+          List.of(),
+          "");
+    } catch (IOException | InvalidPathException e) {
+      throw Disk.failure(tree.root(), e);
+    }
+  }
+
+  @Override
+  public Finding find(Receipt intent, Claims claims, Context context) {
+    try {
+      List<Piece> pieces = Receipts.pieces(intent);
+      List<Piece> before = Receipts.before(intent);
+      List<Piece> arrived = intact(pieces);
+      Set<Path> toFlush = new HashSet<>();
+      for (Piece piece : arrived) {
+        for (Path path = piece.path();
+            path != null && path.startsWith(tree.root());
+            path = path.getParent()) {
+          toFlush.add(path);
+        }
+      }
+      Disk.flush(toFlush);
+      if (arrived.size() == pieces.size()) {
+        new Folders(tree.root(), context.memory()).discard(obsolete(before, pieces), claims);
+        return new Finding.Delivered(Receipts.receipt(pieces));
+      }
+      if (arrived.stream().allMatch(piece -> piece.adopted() || before.contains(piece))) {
+        claims.release(Tree.claimsOf(obsolete(pieces, before)));
+        return new Finding.Absent();
+      }
+      List<Piece> present = new ArrayList<>(arrived);
+      present.addAll(obsolete(before, arrived));
+      claims.release(Tree.claimsOf(obsolete(pieces, present)));
+      return new Finding.Partial(Receipts.receipt(present));
+    } catch (IOException e) {
+      throw Disk.failure(tree.root(), e);
+    }
+  }
+
+  private static List<Piece> intact(List<Piece> pieces) throws IOException {
+    List<Piece> intact = new ArrayList<>();
+    for (Piece piece : pieces) {
+      if (piece.isIntact()) {
+        intact.add(piece);
+      }
+    }
+    return intact;
+  }
+
+  /** The earlier pieces whose paths the later ones do not use. */
+  static List<Piece> obsolete(List<Piece> earlier, List<Piece> later) {
+    return earlier.stream()
+        .filter(old -> later.stream().noneMatch(piece -> piece.path().equals(old.path())))
+        .toList();
+  }
+
+  @Override
+  public Verdict verify(Receipt receipt, Context context) {
+    for (Piece piece : Receipts.pieces(receipt)) {
+      try {
+        Optional<Digest> found = Piece.digestAt(piece.path());
+        if (found.isEmpty()) {
+          return Verdict.missing(piece.path().getFileName() + " is not there");
+        }
+        if (!found.get().equals(piece.digest())) {
+          return Verdict.different(
+              piece.path().getFileName() + " has other bytes than were written");
+        }
+      } catch (IOException e) {
+        return Verdict.unreadable(piece.path().getFileName() + ": " + DroverException.reason(e));
+      }
+    }
+    return Verdict.same();
+  }
+
+  @Override
+  public boolean exists(Receipt receipt, Context context) {
+    return Receipts.pieces(receipt).stream().anyMatch(piece -> !Files.notExists(piece.path()));
+  }
+
+  @Override
+  public void remove(Receipt receipt, Context context) {
+    List<Piece> own = Receipts.pieces(receipt).stream().filter(piece -> !piece.adopted()).toList();
+    try {
+      for (Piece piece : own) {
+        if (Piece.occupied(piece.path()) && !piece.isIntact()) {
+          throw new ItemException(
+              "conflict", piece.path() + " has changed since Drover wrote it, so it stays.");
+        }
+      }
+      for (Piece piece : own) {
+        Files.deleteIfExists(piece.path());
+        new Folders(tree.root(), context.memory()).prune(piece.folder());
+      }
+    } catch (IOException e) {
+      throw new ItemException(
+          "unwritable-file",
+          "Cannot remove %s (%s). Check its permissions."
+              .formatted(receipt.target(), DroverException.reason(e)),
+          e);
+    }
+  }
+
+  @Override
+  public void finish(boolean complete, Context context) throws IOException {
+    if (Files.isDirectory(tree.root())) {
+      Stage.clear(tree.root(), context.jobId());
+    }
+  }
+
+  @Override
+  public boolean repeatable() {
+    return true;
+  }
+}
