@@ -128,12 +128,13 @@ final class Jexl implements Expression {
   private static JexlEngine engine() {
     JexlSandbox sandbox = new JexlSandbox(false, true);
     String[] methods = METHODS.toArray(String[]::new);
-    sandbox.permissions(String.class.getName(), false, false, false).execute(methods);
-    sandbox.permissions(List.class.getName(), true, true, false, false).execute(methods);
+    // A flag of true makes the names that follow the only ones allowed; false would block them.
+    sandbox.permissions(String.class.getName(), false, false, true).execute(methods);
+    sandbox.permissions(List.class.getName(), true, true, false, true).execute(methods);
     sandbox.permissions(Scope.Strict.class.getName(), true, false, false);
-    sandbox.permissions(Scope.class.getName(), false, false, false).execute("exists");
+    sandbox.permissions(Scope.class.getName(), false, false, true).execute("exists");
     sandbox
-        .permissions(Functions.class.getName(), false, false, false)
+        .permissions(Functions.class.getName(), false, false, true)
         .execute(FUNCTIONS.toArray(String[]::new));
     return new JexlBuilder()
         .features(
