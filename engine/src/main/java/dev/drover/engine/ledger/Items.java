@@ -43,7 +43,10 @@ public final class Items {
     String sinkList = Ids.join(sinks);
     database.updateEach(
         "UPDATE items SET state = ?, cause = ?, error = ?, warning = ?, done_sinks = ?,"
-            + " done_rules = ?, attempts = attempts + 1,"
+            + " done_rules = ?,"
+            // A listing's failure that a retry only confirms stays one, for closeListing to forget.
+            + " attempts = CASE WHEN attempts = 0 AND listed_run <> run AND cause = ? THEN 0"
+            + " ELSE attempts + 1 END,"
             + " accepted = CASE WHEN cause = ? THEN accepted END WHERE id = ?",
         outcomes,
         outcome -> {
@@ -56,6 +59,7 @@ public final class Items {
               storable(outcome.warning()),
               done ? sinkList : null,
               done || state == ItemState.FILTERED ? rules : null,
+              outcome.cause(),
               outcome.cause(),
               outcome.item());
         });
