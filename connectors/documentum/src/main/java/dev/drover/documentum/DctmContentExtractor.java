@@ -23,6 +23,8 @@ record DctmContentExtractor(
         List<String> attributes,
     @Option(value = "Take every page of its primary content.", fallback = "true")
         boolean extractContent,
+    @Option(value = "Add its format's extension to a name that lacks it.", fallback = "false")
+        boolean addExtension,
     @Option(value = "Take the paths of its folders.", fallback = "true") boolean extractFolders,
     @Option(value = "Pass on every version, oldest first.", fallback = "false")
         boolean extractAllVersions,

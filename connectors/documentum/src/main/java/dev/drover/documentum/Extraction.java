@@ -11,6 +11,7 @@ import dev.drover.documentum.Repository.Component;
 import dev.drover.documentum.Repository.StoredContent;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URLConnection;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -50,7 +51,25 @@ final class Extraction {
     if (wanted.extractPermissions()) {
       document = document.withPermissions(permissions(object));
     }
-    return wanted.extractContent() ? document.withContents(contents(object)) : document;
+    if (wanted.extractContent()) {
+      document = document.withContents(contents(object));
+    }
+    return wanted.addExtension() ? withExtension(document) : document;
+  }
+
+  private static Document withExtension(Document document) {
+    Content primary = document.primary().orElse(null);
+    String extension = primary == null ? null : primary.attributes().get("extension");
+    if (primary == null || extension == null) {
+      return document;
+    }
+    // A format has one extension, but its files have several, such as .htm and .html.
+    String ending = document.name().substring(document.name().lastIndexOf('.') + 1);
+    boolean named =
+        document.name().contains(".")
+            && (ending.equalsIgnoreCase(extension)
+                || primary.mimeType().equals(URLConnection.guessContentTypeFromName("." + ending)));
+    return named ? document : document.withName(document.name() + "." + extension);
   }
 
   private Map<String, Object> properties(Document listed, Fields object) throws IOException {
