@@ -17,8 +17,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sheet null for every sheet that has the columns
  * @param columns those that it must have. The first row that names them all is the header
+ * @param anyColumn whether one of them is enough
  */
-record Index(Path file, Charset encoding, @Nullable String sheet, List<String> columns) {
+record Index(
+    Path file, Charset encoding, @Nullable String sheet, List<String> columns, boolean anyColumn) {
   static final int LONGEST_FIELD = 250_000;
   static final int LONGEST_ROW = 1_000_000;
   static final int MOST_COLUMNS = 16_384;
@@ -27,6 +29,10 @@ record Index(Path file, Charset encoding, @Nullable String sheet, List<String> c
       "The CSV file's encoding, unless it starts with a byte order mark.";
   static final String SHEET =
       "In a workbook, the sheet to read. By default, all that have the columns.";
+
+  Index(Path file, Charset encoding, @Nullable String sheet, List<String> columns) {
+    this(file, encoding, sheet, columns, false);
+  }
 
   /**
    * A row that is not empty.
@@ -75,6 +81,10 @@ record Index(Path file, Charset encoding, @Nullable String sheet, List<String> c
   }
 
   FatalException noHeader(List<String> widestRow, String advice) {
+    if (anyColumn) {
+      // A row of parameters may hold a password, so none is shown.
+      return refusal("no row names any of " + columns + ". Put a header above the rows.");
+    }
     String found = String.join(" | ", widestRow).replaceAll("\\p{Cntrl}", "?");
     return refusal(
         "no row has the column names %s. %s %s"

@@ -13,6 +13,7 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the raw rows of a file or sheet, finds the header, and names the cells below it. */
@@ -62,7 +63,8 @@ final class Table {
 
   private boolean isHeader(List<String> cells) {
     Set<String> found = cells.stream().map(Table::loosely).collect(Collectors.toSet());
-    return index.columns().stream().map(Table::loosely).allMatch(found::contains);
+    Stream<String> wanted = index.columns().stream().map(Table::loosely);
+    return index.anyColumn() ? wanted.anyMatch(found::contains) : wanted.allMatch(found::contains);
   }
 
   private List<String> names(String place, List<String> header) {
