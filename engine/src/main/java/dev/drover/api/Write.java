@@ -18,6 +18,20 @@ public interface Write extends Claims {
   /** True when the user asked to restore {@link #previous}, whatever has become of it. */
   boolean repair();
 
+  /**
+   * Replaces its intent, for a sink that learns where it goes only while it stages a later document
+   * of the batch.
+   */
+  void restate(Receipt intent);
+
+  /**
+   * During {@link Sink.Batch#publish}, the receipt of the last sink that the document passed before
+   * this one. Empty if there is no such sink.
+   *
+   * @throws ItemException if that sink failed it
+   */
+  Optional<Receipt> upstream();
+
   /** Reports, during {@link Sink.Batch#publish}, that the write is durable. */
   void delivered(Receipt receipt);
 

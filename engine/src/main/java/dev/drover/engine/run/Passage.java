@@ -2,14 +2,17 @@ package dev.drover.engine.run;
 
 import dev.drover.api.Item;
 import dev.drover.api.ItemException;
+import dev.drover.api.Receipt;
 import dev.drover.engine.ledger.Delivery;
 import dev.drover.engine.ledger.Entry;
 import dev.drover.engine.ledger.ItemState;
 import dev.drover.engine.ledger.Outcome;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -22,6 +25,7 @@ final class Passage {
   private final Entry entry;
   private final Map<Delivery.Key, Delivery> receipts = new HashMap<>();
   private final Set<Delivery.Key> reached = new HashSet<>();
+  private final Map<String, List<Long>> routes = new HashMap<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private int openWrites;
   private boolean ended;
@@ -61,7 +65,23 @@ final class Passage {
 
   /** Notes that a document reached a sink. False if it had done so already. */
   boolean reach(Delivery.Key key) {
+    routes.computeIfAbsent(key.document(), any -> new ArrayList<>(1)).add(key.sink());
     return reached.add(key);
+  }
+
+  /** The document's receipt from the sink that it reached before this one. */
+  Optional<Receipt> upstream(Delivery.Key key) {
+    List<Long> route = routes.getOrDefault(key.document(), List.of());
+    int position = route.indexOf(key.sink());
+    if (position <= 0) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        receipt(route.get(position - 1), key.document())
+            .filter(receipt -> Delivery.Versions.of(item()).equals(receipt.versions()))
+            .orElseThrow(
+                () -> new ItemException("not-delivered", "An earlier sink did not deliver it."))
+            .receipt());
   }
 
   void writeStaged() {

@@ -23,6 +23,7 @@ final class StagedWrite implements Write {
   private final @Nullable Delivery previous;
   private final Claims claims;
   private @Nullable Boolean repair;
+  private @Nullable Delivery intent;
   private @Nullable Delivery receipt;
   private boolean ended;
 
@@ -93,6 +94,20 @@ final class StagedWrite implements Write {
   @Override
   public boolean share(String name) {
     return claims.share(name);
+  }
+
+  @Override
+  public void restate(Receipt intended) {
+    intent = record(intended);
+  }
+
+  Optional<Delivery> intent() {
+    return Optional.ofNullable(intent);
+  }
+
+  @Override
+  public Optional<Receipt> upstream() {
+    return passage.upstream(key);
   }
 
   @Override

@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +36,7 @@ final class Staging implements Chain.Sinks, AutoCloseable {
   private final Execution execution;
   private final Map<String, Open> batches = new LinkedHashMap<>();
   private final List<StagedWrite> writes = new ArrayList<>();
-  private final List<Delivery> intents = new ArrayList<>();
+
   private final Map<Source.Numbering, Boolean> renumbered = new HashMap<>();
 
   Staging(Station station) {
@@ -88,7 +89,7 @@ final class Staging implements Chain.Sinks, AutoCloseable {
       write.delivered(intent);
     } else {
       Open open = batches.computeIfAbsent(step.label(), any -> open(step));
-      intents.add(write.record(station.call(step.label(), () -> open.batch().stage(write))));
+      write.restate(station.call(step.label(), () -> open.batch().stage(write)));
       passage.writeStaged();
       open.writes().add(write);
     }
@@ -147,12 +148,17 @@ final class Staging implements Chain.Sinks, AutoCloseable {
 
   /** Commits the intents, and only then lets any sink make its writes visible. */
   void publish() {
+    List<Delivery> intents = writes.stream().flatMap(write -> write.intent().stream()).toList();
     if (intents.isEmpty()) {
       return;
     }
     Ledger ledger = execution.ledger();
     station.meter().time(Timings.LEDGER, () -> ledger.durably(() -> ledger.intents().put(intents)));
-    for (Open open : batches.values()) {
+    // In the map's order, so that each sink can see what those before it delivered.
+    for (Open open :
+        execution.map().sinks().stream()
+            .flatMap(step -> Stream.ofNullable(batches.get(step.label())))
+            .toList()) {
       ItemException unconfirmed =
           new ItemException(
               "unexpected", open.step().label() + " gave no receipt for it. Run again.");
