@@ -51,6 +51,11 @@ public abstract class SinkContract {
     return true;
   }
 
+  /** True for a target that shows nothing of a run until that has finished. */
+  protected boolean appearsAtTheEnd() {
+    return false;
+  }
+
   /** A folder for this test alone. */
   protected final Path folder() {
     return folder;
@@ -175,7 +180,7 @@ public abstract class SinkContract {
             .start("-D" + Crash.AT_BATCH + "=3", "-XX:TieredStopAtLevel=1")) {
       assertThat(process.awaitExit()).as(process::output).isEqualTo(137);
     }
-    assertThat(stored()).hasSizeBetween(12, 29);
+    assertThat(stored()).hasSizeBetween(appearsAtTheEnd() ? 0 : 12, 29);
     map.complete();
     assertHolds(samples);
     assertThat(map.verify()).isEqualTo(new Verification(30, 0, 0, 0));

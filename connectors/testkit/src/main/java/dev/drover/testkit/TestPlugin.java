@@ -8,6 +8,10 @@ import java.util.List;
 public final class TestPlugin implements Plugin {
   @Override
   public List<Class<? extends Connector>> connectors() {
-    return List.of(Samples.SampleSource.class, Captured.CaptureSink.class, Crash.class);
+    return List.of(
+        Samples.SampleSource.class,
+        Scripted.ScriptedSource.class,
+        Captured.CaptureSink.class,
+        Crash.class);
   }
 }
