@@ -58,5 +58,11 @@
       <artifactId>drover-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>gov.loc</groupId>
+      <artifactId>bagit</artifactId>
+      <version>5.2.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -29,6 +29,11 @@ public interface Layout {
     return rules.ofVersion(name, document);
   }
 
+  /** False if the document must fail, and not take another name, when its own is taken. */
+  default boolean mayRename() {
+    return true;
+  }
+
   /** Added to a document's name to name its sidecar. Empty if there are none. */
   String sidecarSuffix();
 

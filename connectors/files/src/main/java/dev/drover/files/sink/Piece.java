@@ -16,7 +16,7 @@ import java.util.Optional;
  *
  * @param adopted whether an identical file was there before Drover
  */
-record Piece(Path path, Digest digest, boolean adopted) {
+public record Piece(Path path, Digest digest, boolean adopted) {
   /**
    * The digest of the file at a path. Empty if there is nothing; of no file's if it is a folder.
    */

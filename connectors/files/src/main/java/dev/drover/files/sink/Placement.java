@@ -91,6 +91,15 @@ final class Placement {
             rules.safe(path.isEmpty() ? "" : path.get(path.size() - 1)), document, rules);
     IntFunction<Candidate> attempt =
         number -> candidate(folder, rules.alternative(name, document.key(), number));
+    if (!layout.mayRename()) {
+      Candidate only = attempt.apply(0);
+      if (take(only, digests)) {
+        return only;
+      }
+      throw new ItemException(
+          "name-taken",
+          "Something else is in the way of %s. Move it, then retry.".formatted(only.paths()));
+    }
     Candidate familiar = familiar(attempt);
     if (familiar != null && take(familiar, digests)) {
       return familiar;

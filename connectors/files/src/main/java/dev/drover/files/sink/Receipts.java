@@ -16,10 +16,10 @@ import java.util.Map;
  * empty or a JSON object: {@code adopted} is true if the first piece was, and in an intent {@code
  * before} lists the pieces that it updates, each as {@code [path, sha256, size, adopted]}.
  */
-final class Receipts {
+public final class Receipts {
   private Receipts() {}
 
-  static Receipt receipt(List<Piece> pieces) {
+  public static Receipt receipt(List<Piece> pieces) {
     return intent(pieces, List.of());
   }
 
@@ -55,7 +55,7 @@ final class Receipts {
         .withDetail(detail.isEmpty() ? "" : Json.write(detail));
   }
 
-  static List<Piece> pieces(Receipt receipt) {
+  public static List<Piece> pieces(Receipt receipt) {
     List<Piece> pieces = new ArrayList<>();
     Digest digest = new Digest(requireNonNull(receipt.sha256()), receipt.size());
     pieces.add(

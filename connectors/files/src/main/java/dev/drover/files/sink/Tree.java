@@ -41,14 +41,12 @@ final class Tree {
           .executor(Runnable::run)
           .build();
 
-  Tree(Path root, String sidecarSuffix) {
+  Tree(Path root, String sidecarSuffix, Pattern alsoUnsafe, NameRules.Policy policy) {
     this.root = root;
-    folderRules = rules(LONGEST_NAME);
-    fileRules = rules(LONGEST_NAME - sidecarSuffix.length());
-  }
-
-  private static NameRules rules(int longest) {
-    return new NameRules("A file system", UNSAFE, longest, true, NameRules.Policy.REPLACE);
+    Pattern unsafe = Pattern.compile(UNSAFE + "|" + alsoUnsafe, UNSAFE.flags());
+    folderRules = new NameRules(root.toString(), unsafe, LONGEST_NAME, true, policy);
+    fileRules =
+        new NameRules(root.toString(), unsafe, LONGEST_NAME - sidecarSuffix.length(), true, policy);
   }
 
   Path root() {

@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Stages files, and then gives them their names: the bytes are on disk before any name is. */
-final class TreeBatch implements Sink.Batch {
+public final class TreeBatch implements Sink.Batch {
   /** A staged file on its way to a piece's path. */
   private record Move(Path from, Piece to, boolean replaces) {}
 
@@ -47,8 +47,13 @@ final class TreeBatch implements Sink.Batch {
 
   @Override
   public Receipt stage(Write write) {
+    return stage(write, layout);
+  }
+
+  /** Stages a document that has a layout of its own. */
+  public Receipt stage(Write write, Layout own) {
     try {
-      return stage(write, new Placement(tree, layout, write));
+      return stage(write, new Placement(tree, own, write));
     } catch (IOException | InvalidPathException e) {
       throw Disk.failure(tree.root(), e);
     }

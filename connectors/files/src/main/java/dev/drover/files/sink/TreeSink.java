@@ -10,6 +10,7 @@ import dev.drover.api.Digest;
 import dev.drover.api.DroverException;
 import dev.drover.api.Finding;
 import dev.drover.api.ItemException;
+import dev.drover.api.NameRules;
 import dev.drover.api.Receipt;
 import dev.drover.api.Sink;
 import dev.drover.api.Source;
@@ -29,6 +30,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A sink that writes files below a folder, as a {@link Layout} says. */
@@ -37,7 +39,12 @@ public abstract class TreeSink implements Sink {
   private final Layout layout;
 
   protected TreeSink(Path root, Layout layout) {
-    tree = new Tree(root, layout.sidecarSuffix());
+    this(root, layout, Pattern.compile("(?!)"), NameRules.Policy.REPLACE);
+  }
+
+  /** For a target whose reader is more particular about names than a file system. */
+  protected TreeSink(Path root, Layout layout, Pattern alsoUnsafe, NameRules.Policy policy) {
+    tree = new Tree(root, layout.sidecarSuffix(), alsoUnsafe, policy);
     this.layout = layout;
   }
 
@@ -103,14 +110,23 @@ public abstract class TreeSink implements Sink {
 
   @Override
   public Batch open(Context context) {
+    return batch(context);
+  }
+
+  protected final TreeBatch batch(Context context) {
     return new TreeBatch(tree, layout, context);
   }
 
   @Override
   public Receipt rehearse(Write write, Context context) {
+    return rehearse(write, layout, context);
+  }
+
+  /** Rehearses a document that has a layout of its own. */
+  protected final Receipt rehearse(Write write, Layout own, Context context) {
     requireWritable();
     try {
-      Placement placement = new Placement(tree, layout, write);
+      Placement placement = new Placement(tree, own, write);
       placement.requireUntouched();
       List<Digest> digests = new ArrayList<>();
       Placement.Digests once =

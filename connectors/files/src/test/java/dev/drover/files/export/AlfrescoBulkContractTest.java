@@ -1,0 +1,27 @@
+package dev.drover.files.export;
+
+import dev.drover.api.Digest;
+import dev.drover.testkit.SinkContract;
+import dev.drover.testkit.TestMap;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+class AlfrescoBulkContractTest extends SinkContract {
+  @Override
+  protected Map<String, Object> sink() {
+    return TestMap.type("AlfrescoBulkSink", "directory", folder().resolve("out"));
+  }
+
+  @Override
+  protected List<Digest> stored() throws IOException {
+    return Trees.digests(folder().resolve("out"), NodeLayout.METADATA);
+  }
+
+  @Override
+  protected void lose(String target) throws IOException {
+    Files.delete(Path.of(target));
+  }
+}
