@@ -72,6 +72,7 @@
   </dependencies>
 
   <build>
+    <finalName>drover-worker</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -117,6 +118,18 @@
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <silent>true</silent>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Written last, so the startup scripts take its time for that of a whole build. -->
+            <id>list-lib</id>
+            <phase>package</phase>
+            <goals>
+              <goal>list</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/lib/libraries.txt</outputFile>
             </configuration>
           </execution>
         </executions>

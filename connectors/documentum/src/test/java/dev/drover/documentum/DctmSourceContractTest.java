@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.documentum.sample.SampleObject;
 import dev.drover.documentum.sample.SampleRepository;
-import dev.drover.engine.proof.ReportLine;
+import dev.drover.engine.report.ReportLine;
 import dev.drover.testkit.Captured;
 import dev.drover.testkit.MapProcess;
 import dev.drover.testkit.Sample;

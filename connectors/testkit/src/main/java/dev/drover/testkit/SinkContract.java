@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.drover.api.Digest;
 import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.ledger.Verification;
-import dev.drover.engine.proof.ReportLine;
+import dev.drover.engine.report.ReportLine;
 import dev.drover.engine.run.RunOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.api.Document;
 import dev.drover.engine.ledger.RunSummary;
-import dev.drover.engine.proof.ReportLine;
+import dev.drover.engine.report.ReportLine;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -8,18 +8,17 @@ import dev.drover.engine.ledger.Items;
 import dev.drover.engine.ledger.RunRecord;
 import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.ledger.Runs;
-import dev.drover.engine.ledger.Trail;
 import dev.drover.engine.ledger.Verification;
 import dev.drover.engine.map.Catalog;
 import dev.drover.engine.map.Inputs;
 import dev.drover.engine.map.MapLoader;
 import dev.drover.engine.map.MapText;
 import dev.drover.engine.map.MigrationMap;
-import dev.drover.engine.map.Step;
-import dev.drover.engine.proof.ReportLine;
 import dev.drover.engine.proof.Rollback;
 import dev.drover.engine.proof.Verifier;
 import dev.drover.engine.rehearsal.Scratch;
+import dev.drover.engine.report.ReportLine;
+import dev.drover.engine.report.Subject;
 import dev.drover.engine.run.Engine;
 import dev.drover.engine.run.LocalRun;
 import dev.drover.engine.run.RunOptions;
@@ -90,7 +89,7 @@ public final class TestMap {
   public TestMap param(String name, Object value) {
     Map<String, String> parameters = new HashMap<>(inputs.parameters());
     parameters.put(name, value.toString());
-    return new TestMap(state, json, Inputs.of(parameters).withEnvironment(inputs.environment()));
+    return new TestMap(state, json, inputs.withParameters(parameters));
   }
 
   public TestMap env(String name, String value) {
@@ -163,10 +162,9 @@ public final class TestMap {
   public List<ReportLine> report() {
     return withEngine(
         (engine, map) -> {
-          Map<Long, Step> sinks = engine.sinks(map);
-          Trail trail = engine.ledger().trail(engine.job(map), sinks.keySet());
+          Subject job = Subject.of(engine, map);
           List<ReportLine> lines = new ArrayList<>();
-          trail.all().forEach(item -> lines.addAll(ReportLine.of(item, sinks, trail)));
+          job.trail().all().forEach(item -> lines.addAll(job.lines(item)));
           return lines;
         });
   }

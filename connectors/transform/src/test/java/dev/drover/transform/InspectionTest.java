@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.api.Digest;
 import dev.drover.api.Document;
-import dev.drover.engine.proof.ReportLine;
+import dev.drover.engine.report.ReportLine;
 import dev.drover.testkit.MapProcess;
 import dev.drover.testkit.TestMap;
 import java.io.ByteArrayOutputStream;

@@ -164,6 +164,26 @@ public final class Trail {
         .orElseThrow();
   }
 
+  /** How many of the listed items have a failure that a person has accepted. */
+  public long accepted() {
+    return database.number(
+        "SELECT count(*) FROM items WHERE job = ? AND cause IS NOT NULL AND state = 'failed' AND accepted IS NOT NULL AND listed_run >= ?",
+        job.id(),
+        lastListing);
+  }
+
+  /** False if items were delivered before the map had this sink, and have not been run since. */
+  public boolean served(long sink) {
+    return database
+        .list(
+            "SELECT DISTINCT done_sinks FROM items WHERE job = ? AND listed_run >= ? AND done_sinks IS NOT NULL",
+            row -> Ids.split(row.getString(1)),
+            job.id(),
+            lastListing)
+        .stream()
+        .allMatch(done -> done.contains(sink));
+  }
+
   /** The job's failed and in-doubt items by cause, over all runs, the commonest first. */
   public List<Items.Cause> causes() {
     return database.list(

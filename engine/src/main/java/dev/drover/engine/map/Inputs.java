@@ -21,6 +21,10 @@ public record Inputs(
     return new Inputs(parameters, System.getenv(), OptionalInt.empty(), OptionalInt.empty(), false);
   }
 
+  public Inputs withParameters(Map<String, String> parameters) {
+    return new Inputs(parameters, environment, batchSize, threads, secretsOptional);
+  }
+
   public Inputs withEnvironment(Map<String, String> environment) {
     return new Inputs(parameters, environment, batchSize, threads, secretsOptional);
   }

@@ -55,6 +55,36 @@ public record MigrationMap(
     return (Source) sourceStep.action();
   }
 
+  public MigrationMap withSteps(List<Step> steps) {
+    return new MigrationMap(
+        text,
+        name,
+        description,
+        parameters,
+        connections,
+        sourceStep,
+        steps,
+        settings,
+        rules,
+        warnings);
+  }
+
+  /**
+   * The map without its {@code maxFailures} and {@code stopAfter}, which are meant for real runs.
+   */
+  public MigrationMap unbounded() {
+    Settings free =
+        new Settings(
+            settings.batchSize(),
+            settings.threads(),
+            settings.retry(),
+            Long.MAX_VALUE,
+            settings.schedule(),
+            null);
+    return new MigrationMap(
+        text, name, description, parameters, connections, sourceStep, steps, free, rules, warnings);
+  }
+
   /** The source, then every step, those in branches too. */
   public List<Step> allSteps() {
     return Stream.concat(Stream.of(sourceStep), Step.flatten(steps)).toList();

@@ -69,8 +69,7 @@ public final class Rollback {
       boolean confirmed,
       Stop stop,
       Consumer<Line> lines) {
-    Job job = engine.job(map);
-    Verifier.requireRun(engine, job);
+    Job job = engine.jobThatRan(map);
     Set<Long> runs =
         engine.ledger().runs().named(job, runId).stream()
             .map(RunRecord::id)

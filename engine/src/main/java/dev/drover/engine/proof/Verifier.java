@@ -1,6 +1,5 @@
 package dev.drover.engine.proof;
 
-import dev.drover.api.FatalException;
 import dev.drover.api.ItemException;
 import dev.drover.api.Receipt;
 import dev.drover.api.VanishedException;
@@ -45,22 +44,12 @@ public final class Verifier {
   /** Checks every receipt of the map's sinks, and notes the faults in the ledger for a repair. */
   public static Verification verify(
       Engine engine, MigrationMap map, Stop stop, Consumer<Fault> faults) {
-    Job job = engine.job(map);
-    requireRun(engine, job);
+    Job job = engine.jobThatRan(map);
     JobLock lock = engine.ledger().lock(job);
     try (lock;
         Execution execution =
             new Execution(engine, map, RunOptions.of(RunOptions.Mode.RUN), 0, stop)) {
       return new Verifier(execution, faults).verify();
-    }
-  }
-
-  /** An empty ledger must not pass for proof. */
-  static void requireRun(Engine engine, Job job) {
-    if (engine.ledger().runs().of(job, 1).isEmpty()) {
-      throw new FatalException(
-          "The ledger %s has no run of %s on %s. Run the map first, or check --state and --param."
-              .formatted(engine.ledger().location(), job.map(), job.source()));
     }
   }
 

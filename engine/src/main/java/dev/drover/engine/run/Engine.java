@@ -1,5 +1,6 @@
 package dev.drover.engine.run;
 
+import dev.drover.api.FatalException;
 import dev.drover.engine.ledger.Job;
 import dev.drover.engine.ledger.Ledger;
 import dev.drover.engine.map.MigrationMap;
@@ -33,6 +34,17 @@ public record Engine(
 
   public Job job(MigrationMap map) {
     return ledger.jobs().of(map.name(), map.source().location());
+  }
+
+  /** As {@link #job}, but an empty ledger must not pass for proof. */
+  public Job jobThatRan(MigrationMap map) {
+    Job job = job(map);
+    if (ledger.runs().of(job, 1).isEmpty()) {
+      throw new FatalException(
+          "The ledger %s has no run of %s on %s. Run the map first, or check --state and --param."
+              .formatted(ledger.location(), job.map(), job.source()));
+    }
+    return job;
   }
 
   /** The ids of a map's sinks. Of several steps that share one, the first speaks for all. */

@@ -2,6 +2,8 @@ package dev.drover.engine.run;
 
 import dev.drover.api.FatalException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -15,6 +17,7 @@ public final class Stop {
 
   private final CountDownLatch draining = new CountDownLatch(1);
   private final AtomicReference<@Nullable FatalException> failure = new AtomicReference<>();
+  private final List<Stop> children = new ArrayList<>();
   private volatile boolean aborting;
 
   /** Lets the batches in flight end, and starts no more. */
@@ -23,9 +26,20 @@ public final class Stop {
   }
 
   /** Abandons the batches in flight. Their items stay pending. */
-  public void abort() {
+  public synchronized void abort() {
     aborting = true;
     drain();
+    children.forEach(Stop::abort);
+  }
+
+  /** A stop for one part of the work. It is aborted with this one, and can end without it. */
+  public synchronized Stop child() {
+    Stop child = new Stop();
+    children.add(child);
+    if (aborting) {
+      child.abort();
+    }
+    return child;
   }
 
   public boolean draining() {

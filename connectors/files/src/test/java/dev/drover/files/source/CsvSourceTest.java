@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.drover.api.Document;
 import dev.drover.engine.ledger.RunSummary;
-import dev.drover.engine.proof.ReportLine;
+import dev.drover.engine.report.ReportLine;
 import dev.drover.engine.run.RunOptions;
 import dev.drover.testkit.Captured;
 import dev.drover.testkit.MapProcess;

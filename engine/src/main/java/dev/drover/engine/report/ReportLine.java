@@ -1,12 +1,15 @@
-package dev.drover.engine.proof;
+package dev.drover.engine.report;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.api.Json;
 import dev.drover.api.Receipt;
 import dev.drover.engine.ledger.Delivery;
 import dev.drover.engine.ledger.ItemRecord;
 import dev.drover.engine.ledger.Trail;
 import dev.drover.engine.map.Step;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +39,52 @@ public record ReportLine(
     @Nullable String warning,
     @Nullable String accepted) {
 
+  static final List<String> FIELDS =
+      List.of(
+          "key",
+          "parent",
+          "state",
+          "sink",
+          "target",
+          "sha256",
+          "size",
+          "runId",
+          "error",
+          "name",
+          "rows",
+          "effect",
+          "verdict",
+          "cause",
+          "warning",
+          "accepted");
+
+  /** By name. Reflection would cost seconds in a million lines. */
+  Map<String, @Nullable Object> fields() {
+    List<@Nullable Object> values =
+        Arrays.asList(
+            key,
+            parent,
+            state,
+            sink,
+            target,
+            sha256,
+            size,
+            runId,
+            error,
+            name,
+            rows,
+            effect == null ? null : Json.name(effect),
+            verdict == null ? null : Json.name(verdict),
+            cause,
+            warning,
+            accepted);
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    FIELDS.forEach(field -> fields.put(field, values.get(fields.size())));
+    return fields;
+  }
+
   /** The item's lines. */
-  public static List<ReportLine> of(ItemRecord item, Map<Long, Step> sinks, Trail trail) {
+  static List<ReportLine> of(ItemRecord item, Map<Long, Step> sinks, Trail trail) {
     if (item.receipts().isEmpty()) {
       return List.of(
           new ReportLine(

@@ -1,0 +1,163 @@
+package dev.drover.engine.rehearsal;
+
+import dev.drover.api.Content;
+import dev.drover.api.Document;
+import dev.drover.api.Item;
+import dev.drover.api.Transformer;
+import dev.drover.engine.ledger.ItemRecord;
+import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.map.Step;
+import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.engine.run.Stop;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a source's {@link Inventory}, reading no content but a sample's. */
+public final class Scan implements RunOptions.Rehearsal {
+  private static final int MOST_FOLDERS = 10_000;
+  private static final int MOST_PROPERTIES = 200;
+  private static final int MOST_VALUES = 500;
+  private static final int SHOWN = 10;
+  private static final int MOST_PROBLEMS = 100;
+  private static final int SAMPLE_ITEMS = 1000;
+  private static final Duration SAMPLE_TIME = Duration.ofSeconds(15);
+
+  private final Step last;
+  private final Census folders = new Census(MOST_FOLDERS);
+  private final Census types = new Census(MOST_VALUES);
+  private final Map<String, Census> values = new TreeMap<>();
+  private final Map<String, Long> uses = new HashMap<>();
+  private final Queue<Inventory.Count> largest =
+      new PriorityQueue<>(Comparator.comparingLong(Inventory.Count::bytes));
+  private long documents;
+  private long bytes;
+
+  private Scan(Step last) {
+    this.last = last;
+  }
+
+  public static Inventory of(Engine engine, MigrationMap map, Stop stop) {
+    // The steps that fetch from the repository belong to the source; the rest is the mapping.
+    List<Step> extractors =
+        map.steps().stream()
+            .takeWhile(
+                step ->
+                    step.action() instanceof Transformer
+                        && step.when() == null
+                        && !step.connections().isEmpty())
+            .toList();
+    MigrationMap reading = map.unbounded().withSteps(extractors);
+    Scan scan =
+        new Scan(extractors.isEmpty() ? map.sourceStep() : extractors.get(extractors.size() - 1));
+    RunSummary run;
+    List<String> problems = new ArrayList<>();
+    try (Scratch scratch = Scratch.empty(engine, reading)) {
+      RunRecord record =
+          scratch
+              .run(reading, RunOptions.of(RunOptions.Mode.RUN).withRehearsal(scan), stop)
+              .record();
+      run = record.summary();
+      Iterator<ItemRecord> troubled =
+          scratch.engine().ledger().trail(record.job(), Set.of()).troubled().iterator();
+      while (troubled.hasNext() && problems.size() < MOST_PROBLEMS) {
+        ItemRecord item = troubled.next();
+        problems.add(item.label() + ": " + item.error());
+      }
+    }
+    return scan.inventory(run, problems, Trial.of(engine, map, SAMPLE_ITEMS, SAMPLE_TIME, stop));
+  }
+
+  @Override
+  public synchronized void leaves(Step step, Item item, Document document) {
+    if (!step.label().equals(last.label())) {
+      return;
+    }
+    boolean declared =
+        !document.contents().isEmpty()
+            && document.contents().stream().allMatch(content -> content.size() >= 0);
+    long size =
+        declared
+            ? document.contents().stream().mapToLong(Content::size).sum()
+            : Math.max(0, item.size());
+    documents++;
+    bytes += size;
+    boolean table = document.rows() != null;
+    folders.add(table ? item.group().name() : "/" + String.join("/", document.folder()), size);
+    types.add(
+        table ? "(rows)" : document.primary().map(Content::mimeType).orElse("(no content)"), size);
+    largest.add(new Inventory.Count(item.label(), 1, size));
+    if (largest.size() > SHOWN) {
+      largest.remove();
+    }
+    document
+        .properties()
+        .forEach(
+            (name, value) -> {
+              if (values.size() < MOST_PROPERTIES || values.containsKey(name)) {
+                uses.merge(name, 1L, Long::sum);
+                Census census = values.computeIfAbsent(name, any -> new Census(MOST_VALUES));
+                (value instanceof List<?> several ? several : List.of(value))
+                    .forEach(one -> census.add(one.toString(), size));
+              }
+            });
+  }
+
+  private synchronized Inventory inventory(RunSummary run, List<String> problems, Trial sample) {
+    Map<String, Inventory.Values> properties = new TreeMap<>();
+    values.forEach(
+        (name, census) -> {
+          List<Inventory.Count> all = census.commonestFirst();
+          List<Inventory.Count> named =
+              all.stream().filter(count -> !count.name().equals(Census.OTHERS)).toList();
+          properties.put(
+              name,
+              new Inventory.Values(
+                  uses.getOrDefault(name, 0L),
+                  named.size(),
+                  named.size() < all.size(),
+                  named.stream().limit(SHOWN).toList()));
+        });
+    return new Inventory(
+        run.listed(),
+        documents,
+        bytes,
+        folders.commonestFirst(),
+        types.commonestFirst(),
+        largest.stream()
+            .sorted(Comparator.comparingLong(Inventory.Count::bytes).reversed())
+            .toList(),
+        properties,
+        run.failed(),
+        problems,
+        forecast(sample, run.listed()));
+  }
+
+  /** Whether time goes by the item or by the byte is not known, so both are given. */
+  private Inventory.@Nullable Forecast forecast(Trial sample, long items) {
+    if (sample.items() == 0) {
+      return null;
+    }
+    double byItems = sample.seconds() * items / sample.items();
+    double byBytes =
+        sample.bytes() == 0 || bytes == 0 || sample.items() == items
+            ? byItems
+            : sample.seconds() * bytes / sample.bytes();
+    return new Inventory.Forecast(
+        sample,
+        (long) Math.ceil(Math.min(byItems, byBytes)),
+        (long) Math.ceil(Math.max(byItems, byBytes)));
+  }
+}

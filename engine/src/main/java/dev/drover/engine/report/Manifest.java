@@ -1,0 +1,45 @@
+package dev.drover.engine.report;
+
+import dev.drover.api.Receipt;
+import dev.drover.engine.ledger.Delivery;
+import dev.drover.engine.ledger.ItemRecord;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Every file that was delivered, in the form that {@code sha256sum -c} checks. */
+record Manifest(Writer out, Set<String> states) implements Report {
+  private static final Logger log = LoggerFactory.getLogger(Manifest.class);
+  private static final Pattern ABSOLUTE_PATH = Pattern.compile("/|[A-Za-z]:\\\\|\\\\\\\\");
+
+  @Override
+  public void add(Subject job) throws IOException {
+    long others = 0;
+    for (ItemRecord item : job.items(states)) {
+      for (Delivery row : item.receipts()) {
+        Receipt receipt = row.receipt();
+        if (receipt.sha256() == null || !ABSOLUTE_PATH.matcher(receipt.target()).lookingAt()) {
+          others++;
+          continue;
+        }
+        line(receipt.sha256(), receipt.target());
+        for (Receipt.Part part : receipt.parts()) {
+          line(part.digest().sha256(), part.target());
+        }
+      }
+    }
+    if (others > 0) {
+      log.warn(
+          "{} deliveries are not files, so the manifest leaves them out. verify checks them.",
+          others);
+    }
+  }
+
+  private void line(String sha256, String path) throws IOException {
+    String escaped = path.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r");
+    out.write((escaped.equals(path) ? "" : "\\") + sha256 + "  " + escaped + "\n");
+  }
+}

@@ -1,0 +1,47 @@
+package dev.drover.worker.cli;
+
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.proof.Decisions;
+import dev.drover.engine.report.Figures;
+import dev.drover.engine.run.UsageException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = "Accepts failures, with a reason that the report shows. A retry then skips them.")
+final class AcceptCommand extends MapAction {
+  @Option(names = "--key", paramLabel = "KEY", order = 1, description = "One failed item.")
+  private @Nullable String key;
+
+  @Option(
+      names = "--cause",
+      paramLabel = "CAUSE",
+      order = 2,
+      description = "Every failed item of this cause.")
+  private @Nullable String cause;
+
+  @Option(
+      names = "--reason",
+      required = true,
+      paramLabel = "TEXT",
+      order = 3,
+      description = "Why it is acceptable.")
+  private String reason = "";
+
+  @Override
+  protected Inputs inputs(Inputs given) {
+    if ((key == null) == (cause == null)) {
+      throw new UsageException("Give either --key or --cause.");
+    }
+    return given.withSecretsOptional();
+  }
+
+  @Override
+  protected Answer perform(Task task) {
+    int count = Decisions.accept(task.workspace().existingEngine(), task.map(), key, cause, reason);
+    return Answer.of(
+        Exit.DONE, Map.of("accepted", count), "Accepted " + Figures.count(count, "failure") + ".");
+  }
+}

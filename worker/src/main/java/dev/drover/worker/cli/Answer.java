@@ -1,0 +1,66 @@
+package dev.drover.worker.cli;
+
+import dev.drover.api.Secret;
+import dev.drover.engine.map.InvalidMapException;
+import dev.drover.engine.run.Failures;
+import dev.drover.engine.run.UsageException;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a command has to say.
+ *
+ * @param json for {@code --json}: a record or a map
+ * @param text for people; its first line stands for it among several jobs
+ * @param error for standard error, in either case
+ */
+public record Answer(int exit, Object json, String text, @Nullable String error) {
+  private static final Logger log = LoggerFactory.getLogger(Answer.class);
+
+  public static Answer of(int exit, Object json, String text) {
+    return new Answer(exit, json, text, null);
+  }
+
+  /** Work that may fail. */
+  public interface Work {
+    Answer run() throws IOException;
+  }
+
+  /** The work's answer, or its failure as one. */
+  public static Answer from(Work work) {
+    try {
+      return work.run();
+    } catch (InvalidMapException e) {
+      String message = String.valueOf(e.getMessage());
+      return new Answer(
+          Exit.INVALID,
+          Map.of("valid", false, "error", Secret.redact(message), "problems", e.problems()),
+          "",
+          message);
+    } catch (UsageException e) {
+      return failure(Exit.INVALID, e);
+    } catch (IOException | RuntimeException | Error e) {
+      log.debug("The command failed", e);
+      return failure(Exit.COULD_NOT_RUN, Failures.fatal(e, "The command"));
+    }
+  }
+
+  private static Answer failure(int exit, Exception why) {
+    String message = Secret.redact(String.valueOf(why.getMessage()));
+    return new Answer(exit, Map.of("status", "failed", "error", message), "", message);
+  }
+
+  void print(Terminal terminal, boolean asJson) {
+    if (asJson) {
+      terminal.printJson(json);
+    } else if (!text.isEmpty()) {
+      terminal.print(text.stripTrailing());
+    }
+    if (error != null) {
+      terminal.error(error);
+    }
+  }
+}

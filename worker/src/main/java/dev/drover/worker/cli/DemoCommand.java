@@ -1,0 +1,99 @@
+package dev.drover.worker.cli;
+
+import dev.drover.api.DroverException;
+import dev.drover.api.FatalException;
+import dev.drover.engine.ledger.Verification;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.map.MapLoader;
+import dev.drover.engine.map.MapText;
+import dev.drover.engine.map.Nearest;
+import dev.drover.engine.report.Report;
+import dev.drover.engine.report.Subject;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.engine.run.UsageException;
+import dev.drover.worker.demo.Demo;
+import dev.drover.worker.demo.MailDemo;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Migrates a sample from an embedded server, and verifies it.")
+final class DemoCommand extends Action {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "KIND",
+      description = "mail (default), documentum or tables.")
+  private String kind = "mail";
+
+  private static Map<String, Demo> demos() {
+    Map<String, Demo> demos = new LinkedHashMap<>();
+    demos.put("mail", folder -> MailDemo.start(folder));
+    return demos;
+  }
+
+  @Override
+  protected Answer perform(Workspace given) throws IOException {
+    String name = kind.toLowerCase(Locale.ROOT);
+    Demo demo = demos().get(name);
+    if (demo == null) {
+      throw new UsageException(
+          "There is no demo \"%s\". %s".formatted(kind, Nearest.hint(kind, demos().keySet())));
+    }
+    Path folder = newFolder(name);
+    try (Demo.Scene scene = demo.start(folder);
+        Workspace workspace = given.in(folder.resolve("state"))) {
+      MapText text = MapText.read(Workspace.home().resolve("maps").resolve(scene.map()));
+      Inputs inputs = Inputs.of(scene.parameters()).withEnvironment(scene.environment());
+      MapAction.Task task =
+          new MapAction.Task(
+              workspace,
+              text,
+              inputs,
+              MapLoader.load(workspace.catalog(), text, inputs),
+              workspace.stop().child(),
+              true);
+      Answer run = Runner.answer(task, Runner.run(task, RunOptions.of(RunOptions.Mode.RUN)));
+      if (run.exit() != Exit.DONE || workspace.stop().aborting()) {
+        return run;
+      }
+      Verification verified = VerifyCommand.verify(task);
+      Path page = folder.resolve("report.html");
+      try (Writer out = Files.newBufferedWriter(page)) {
+        Report report = Report.to(out, Report.Format.HTML, Set.of());
+        report.add(Subject.of(workspace.engine(), task.map()));
+        report.end();
+      }
+      String target = task.map().sinks().get(0).sink().location();
+      return Answer.of(
+          verified.clean() ? Exit.DONE : Exit.INCOMPLETE,
+          Map.of("run", run.json(), "verify", verified, "target", target, "report", page),
+          "%s\nVerified: %s\n\nThe result is in %s\nThe report is    %s\nThe map is       %s"
+              .formatted(
+                  run.text(), VerifyCommand.describe(verified), target, page, text.origin()));
+    }
+  }
+
+  /** Each demo has a server of its own, so it is a new job, and gets a new folder. */
+  private static Path newFolder(String name) {
+    Path demos = Path.of("drover-demo").toAbsolutePath();
+    Path folder = demos.resolve(name);
+    for (int number = 2; Files.exists(folder); number++) {
+      folder = demos.resolve(name + "-" + number);
+    }
+    try {
+      return Files.createDirectories(folder);
+    } catch (IOException e) {
+      throw new FatalException(
+          "Cannot make %s (%s). Run the demo from a folder that you can write to."
+              .formatted(folder, DroverException.reason(e)),
+          e);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.drover.worker.cli;
+
+import dev.drover.engine.rehearsal.Checkup;
+import dev.drover.engine.report.Figures;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(description = "Tests each connection, shows the settings in effect, and gives advice.")
+final class DoctorCommand extends MapAction {
+  @Override
+  protected Answer perform(Task task) {
+    Checkup checkup = Checkup.of(task.workspace().engine(), task.map(), task.stop());
+    List<String> errors = new ArrayList<>();
+    StringBuilder text =
+        new StringBuilder(
+            "%s %s, with threads %d and batchSize %d.\n"
+                .formatted(
+                    task.map().name(),
+                    checkup.healthy() ? "can run" : "cannot run",
+                    checkup.threads(),
+                    checkup.batchSize()));
+    for (Checkup.Link link : checkup.connections()) {
+      String outcome =
+          link.error() != null
+              ? "no connection"
+              : "login " + link.loginMillis() + " ms, round trip " + link.roundTripMillis() + " ms";
+      text.append(
+          "\n%s: %s, %s, at most %s\n"
+              .formatted(
+                  link.name(),
+                  link.account(),
+                  outcome,
+                  Figures.count(link.maxSessions(), "session")));
+      link.settings()
+          .forEach(
+              setting ->
+                  text.append(
+                      "  %s = %s  (%s)\n"
+                          .formatted(setting.name(), setting.value(), setting.origin())));
+      if (link.error() != null) {
+        errors.add(link.error());
+      }
+    }
+    checkup.advice().forEach(advice -> text.append("\n* ").append(advice));
+    errors.addAll(checkup.faults());
+    return new Answer(
+        checkup.healthy() ? Exit.DONE : Exit.COULD_NOT_RUN,
+        checkup,
+        text.toString(),
+        errors.isEmpty() ? null : String.join("\n", errors));
+  }
+}

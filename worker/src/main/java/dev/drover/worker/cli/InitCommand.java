@@ -1,0 +1,90 @@
+package dev.drover.worker.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.DroverException;
+import dev.drover.api.Json;
+import dev.drover.engine.run.UsageException;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Writes a commented starter map. Without a name, lists them.")
+final class InitCommand extends Action {
+  @Parameters(arity = "0..1", paramLabel = "TEMPLATE", description = "Such as mail-to-files.")
+  private @Nullable String template;
+
+  @Option(
+      names = "--output",
+      paramLabel = "FILE",
+      order = 1,
+      description = "The file to write (default: TEMPLATE.json), or - for standard output.")
+  private @Nullable Path output;
+
+  @Override
+  protected Answer perform(Workspace workspace) throws IOException {
+    Path folder = Workspace.home().resolve("maps");
+    Map<String, String> templates = templates(folder);
+    if (template == null) {
+      Columns table = new Columns();
+      templates.forEach((name, text) -> table.add(name, firstSentence(text)));
+      return Answer.of(Exit.DONE, Map.of("templates", templates.keySet()), table.toString());
+    }
+    String name = template.toLowerCase(Locale.ROOT).replaceFirst("\\.json$", "");
+    String text = templates.get(name);
+    if (text == null) {
+      throw new UsageException(
+          "There is no template \"%s\". Use one of: %s."
+              .formatted(template, String.join(", ", templates.keySet())));
+    }
+    String map =
+        text.replace("\"map.schema.json\"", Json.write(folder.resolve("map.schema.json").toUri()));
+    Path file = requireNonNullElse(output, Path.of(name + ".json"));
+    if (file.toString().equals("-")) {
+      return Answer.of(Exit.DONE, Map.of("map", map), map);
+    }
+    try {
+      Files.writeString(file, map, StandardOpenOption.CREATE_NEW);
+    } catch (IOException e) {
+      throw new UsageException(
+          "Cannot write %s (%s). Name another file with --output."
+              .formatted(file, DroverException.reason(e)));
+    }
+    return Answer.of(
+        Exit.DONE,
+        Map.of("file", file.toAbsolutePath()),
+        "Wrote %s. Edit it, then check it with validate.".formatted(file));
+  }
+
+  /** The example maps are the templates, so what is tested is what users start from. */
+  private static Map<String, String> templates(Path folder) throws IOException {
+    Map<String, String> templates = new TreeMap<>();
+    try (DirectoryStream<Path> maps = Files.newDirectoryStream(folder, "*.json")) {
+      for (Path map : maps) {
+        templates.put(
+            String.valueOf(map.getFileName()).replace(".json", ""), Files.readString(map));
+      }
+    }
+    templates.remove("map.schema");
+    return templates;
+  }
+
+  private static String firstSentence(String map) {
+    String comment =
+        map.lines()
+            .takeWhile(line -> line.startsWith("// "))
+            .map(line -> line.substring(3))
+            .collect(Collectors.joining(" "));
+    return comment.split("(?<=[.:]) ", 2)[0];
+  }
+}

@@ -1,0 +1,109 @@
+package dev.drover.worker.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.Configurator;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import ch.qos.logback.core.AppenderBase;
+import ch.qos.logback.core.spi.ContextAwareBase;
+import dev.drover.engine.run.LocalRun;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+
+/**
+ * Sends log lines to standard error and to their run's own file. It is set up in code because
+ * reading XML would add a fifth of a second to every command.
+ */
+public final class Logging extends ContextAwareBase implements Configurator {
+  /** The least that standard error shows. A run's file always has everything. */
+  enum Threshold {
+    ERROR,
+    WARN,
+    INFO,
+    DEBUG,
+    TRACE
+  }
+
+  private record Screen(Threshold threshold, Terminal terminal) {}
+
+  private static volatile @Nullable Screen screen;
+
+  static void show(Threshold threshold, Terminal terminal) {
+    screen = new Screen(threshold, terminal);
+  }
+
+  @Override
+  public ExecutionStatus configure(LoggerContext context) {
+    if (System.getProperty("logback.configurationFile") != null) {
+      return ExecutionStatus.INVOKE_NEXT_IF_ANY;
+    }
+    Lines lines = new Lines();
+    lines.setContext(context);
+    lines.start();
+    // Libraries put headers and passwords in their debug output.
+    context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
+    context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(lines);
+    context.getLogger("dev.drover").setLevel(Level.DEBUG);
+    return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+  }
+
+  private static final class Lines extends AppenderBase<ILoggingEvent> {
+    @Override
+    protected void append(ILoggingEvent event) {
+      Map<String, String> context = event.getMDCPropertyMap();
+      String run = context.get(LocalRun.LOG_RUN);
+      String line =
+          event.getLevel()
+              + " "
+              + (run == null ? "" : "[" + run + "] ")
+              + event.getFormattedMessage().replace('\n', ' ');
+      String trace =
+          event.getThrowableProxy() == null
+              ? ""
+              : "\n"
+                  + ThrowableProxyUtil.asString(event.getThrowableProxy())
+                      .stripTrailing()
+                      .replace("\t", "    ");
+      String file = context.get(LocalRun.LOG_FILE);
+      Screen now = screen;
+      if (now != null) {
+        boolean debugging = now.threshold().compareTo(Threshold.DEBUG) >= 0;
+        // What a library says during a run is for the log: Drover says what it means for the item.
+        boolean ours = file == null || event.getLoggerName().startsWith("dev.drover");
+        if (debugging
+            || (ours && event.getLevel().isGreaterOrEqual(Level.toLevel(now.threshold().name())))) {
+          now.terminal().error(line + (debugging ? trace : ""));
+        }
+      }
+      if (file != null) {
+        write(
+            Path.of(file),
+            Terminal.printable(
+                event.getInstant().truncatedTo(ChronoUnit.MILLIS) + " " + line + trace));
+      }
+    }
+
+    private void write(Path file, String line) {
+      try {
+        Files.createDirectories(requireNonNull(file.getParent()));
+        Files.writeString(
+            file,
+            new String(line.getBytes(UTF_8), UTF_8) + "\n",
+            StandardOpenOption.CREATE,
+            StandardOpenOption.APPEND);
+      } catch (IOException e) {
+        addError("Cannot write " + file, e);
+      }
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package dev.drover.worker.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.engine.map.Scalars;
+import dev.drover.engine.run.Stop;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** Drover's entry point. */
+@Command(
+    name = "drover",
+    description = "Moves mail, documents and tables, and proves that all of it arrived.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Main.Release.class,
+    usageHelpWidth = 100,
+    sortOptions = false)
+public final class Main {
+  private static final String DEFAULT_COMMAND = "serve";
+
+  /** A command's class is loaded only if it is named, since picocli takes long to inspect one. */
+  private static final Map<String, Supplier<Object>> COMMANDS = commands();
+
+  private Main() {}
+
+  private static Map<String, Supplier<Object>> commands() {
+    Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+    commands.put("demo", () -> new DemoCommand());
+    commands.put("init", () -> new InitCommand());
+    commands.put("describe", () -> new DescribeCommand());
+    commands.put("validate", () -> new ValidateCommand());
+    commands.put("doctor", () -> new DoctorCommand());
+    commands.put("scan", () -> new ScanCommand());
+    commands.put("preview", () -> new PreviewCommand());
+    commands.put("tune", () -> new TuneCommand());
+    commands.put("run", () -> new RunCommand());
+    commands.put("status", () -> new StatusCommand());
+    commands.put("retry", () -> new RetryCommand());
+    commands.put("settle", () -> new SettleCommand());
+    commands.put("accept", () -> new AcceptCommand());
+    commands.put("rollback", () -> new RollbackCommand());
+    commands.put("verify", () -> new VerifyCommand());
+    commands.put("where", () -> new WhereCommand());
+    commands.put("report", () -> new ReportCommand());
+    commands.put("completion", () -> new CompletionCommand());
+    return commands;
+  }
+
+  public static void main(String[] arguments) {
+    Shutdown shutdown = Shutdown.onSignal();
+    int exit = Exit.COULD_NOT_RUN;
+    try {
+      exit = execute(Terminal.system(), shutdown.stop(), System.getenv(), arguments);
+    } finally {
+      shutdown.ended();
+    }
+    shutdown.exit(exit);
+  }
+
+  /** Runs a command in this process, and gives its exit code. */
+  public static int execute(
+      Terminal terminal, Stop stop, Map<String, String> environment, String... given) {
+    String[] arguments = given.length == 0 ? new String[] {DEFAULT_COMMAND} : given;
+    CommandLine line =
+        commandLine(COMMANDS.containsKey(arguments[0]) ? Set.of(arguments[0]) : COMMANDS.keySet());
+    line.setOut(terminal.out()).setErr(terminal.err());
+    line.setParameterExceptionHandler(
+        (mistake, any) -> {
+          terminal.error(String.valueOf(mistake.getMessage()));
+          CommandLine.UnmatchedArgumentException.printSuggestions(mistake, terminal.err());
+          terminal.error(
+              "See " + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
+          return Exit.INVALID;
+        });
+    line.setExecutionStrategy(
+        parsed -> {
+          if (CommandLine.printHelpIfRequested(parsed)) {
+            return Exit.DONE;
+          }
+          if (!parsed.hasSubcommand()) {
+            throw new CommandLine.ParameterException(line, "Name a command.");
+          }
+          return ((Action) parsed.subcommand().commandSpec().userObject())
+              .call(terminal, stop, environment);
+        });
+    try {
+      return line.execute(arguments);
+    } finally {
+      terminal.out().flush();
+    }
+  }
+
+  static CommandLine everyCommand() {
+    return commandLine(COMMANDS.keySet());
+  }
+
+  private static CommandLine commandLine(Set<String> names) {
+    System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+    System.setProperty("picocli.disable.closures", "true");
+    CommandLine line = new CommandLine(new Main());
+    names.forEach(name -> line.addSubcommand(name, requireNonNull(COMMANDS.get(name)).get()));
+    return line.setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setInterpolateVariables(false)
+        .registerConverter(Duration.class, Main::duration);
+  }
+
+  private static Duration duration(String text) {
+    try {
+      return Scalars.duration(text);
+    } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
+      throw new CommandLine.TypeConversionException(
+          "'" + text + "' is not a duration such as 90s, 45m or 2h30m");
+    }
+  }
+
+  static final class Release implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version =
+          requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)");
+      return new String[] {"Drover " + version + " on Java " + Runtime.version()};
+    }
+  }
+}

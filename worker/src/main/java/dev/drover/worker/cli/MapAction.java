@@ -1,0 +1,102 @@
+package dev.drover.worker.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.map.MapText;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.run.Stop;
+import dev.drover.engine.run.UsageException;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A command on a map: on one job, or with {@code --each} on one for each row of a file. */
+public abstract class MapAction extends Action {
+  /** One job of the command. {@code alone} is false if others share the terminal. */
+  public record Task(
+      Workspace workspace,
+      MapText text,
+      Inputs inputs,
+      MigrationMap map,
+      Stop stop,
+      boolean alone) {}
+
+  // Optional to picocli only because status can do without it.
+  @Parameters(index = "0", arity = "0..1", paramLabel = "MAP", description = "The map's file.")
+  private @Nullable Path file;
+
+  @Option(
+      names = "--param",
+      paramLabel = "NAME=VALUE",
+      order = 80,
+      description = "Sets a parameter of the map. Repeatable.")
+  private Map<String, String> parameters = new LinkedHashMap<>();
+
+  @Option(
+      names = "--each",
+      paramLabel = "CSV",
+      order = 81,
+      description = "One job for each row, with the columns as parameters.")
+  private @Nullable Path each;
+
+  @Option(
+      names = "--encoding",
+      paramLabel = "NAME",
+      order = 82,
+      description = "The encoding of that file (default: UTF-8).")
+  private Charset encoding = UTF_8;
+
+  @Option(
+      names = "--parallel",
+      paramLabel = "N",
+      order = 83,
+      description = "Jobs at a time with --each (default: 4).")
+  private int parallel = 4;
+
+  protected abstract Answer perform(Task task) throws IOException;
+
+  /** Checks the command's own flags, and adjusts what the map is loaded with. */
+  protected Inputs inputs(Inputs given) {
+    return given;
+  }
+
+  protected Answer withoutMap(Workspace workspace) {
+    throw new UsageException("Name the map's file. See --help.");
+  }
+
+  /** False if the jobs must take turns, in the order of their rows. */
+  protected boolean runsInParallel() {
+    return true;
+  }
+
+  @Override
+  protected Answer perform(Workspace workspace) throws IOException {
+    requireRange("--parallel", parallel, MigrationMap.MOST_THREADS);
+    Inputs inputs = inputs(Inputs.of(parameters));
+    if (file == null) {
+      return withoutMap(workspace);
+    }
+    MapText text = MapText.read(file);
+    if (each != null) {
+      return new Each(workspace, text, inputs, this::perform)
+          .run(each, encoding, runsInParallel() ? parallel : 1);
+    }
+    return perform(
+        new Task(
+            workspace, text, inputs, workspace.load(text, inputs), workspace.stop().child(), true));
+  }
+
+  protected static void requireRange(String flag, long value, long most) {
+    if (value < 1 || value > most) {
+      throw new UsageException(
+          "%s must be %s, not %d."
+              .formatted(flag, most == Long.MAX_VALUE ? "at least 1" : "from 1 to " + most, value));
+    }
+  }
+}

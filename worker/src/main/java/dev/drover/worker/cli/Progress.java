@@ -1,0 +1,85 @@
+package dev.drover.worker.cli;
+
+import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.report.Figures;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/** Shows how far a run is: a bar on a terminal, and a line now and then anywhere else. */
+public final class Progress implements AutoCloseable {
+  private static final int BAR = 20;
+  private static final Duration ON_TERMINAL = Duration.ofMillis(200);
+  private static final Duration IN_A_LOG = Duration.ofSeconds(30);
+
+  private final Terminal terminal;
+  private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
+  private boolean closed;
+
+  /** {@code bytesRead} moves within a batch, where the record moves only between batches. */
+  @SuppressWarnings("FutureReturnValueIgnored") // If the ledger fails, the run says so.
+  public Progress(Terminal terminal, Supplier<RunRecord> run, LongSupplier bytesRead) {
+    this.terminal = terminal;
+    long period = (terminal.interactive() ? ON_TERMINAL : IN_A_LOG).toMillis();
+    clock.scheduleWithFixedDelay(
+        () -> draw(run.get(), bytesRead.getAsLong()), period, period, TimeUnit.MILLISECONDS);
+  }
+
+  private synchronized void draw(RunRecord run, long bytesRead) {
+    if (closed) {
+      return;
+    }
+    if (terminal.interactive()) {
+      terminal.err().append(Terminal.CLEAR_LINE).append(line(run, bytesRead)).flush();
+    } else {
+      terminal.error("[" + run.summary().runId() + "] " + line(run, bytesRead));
+    }
+  }
+
+  static String line(RunRecord run, long bytesRead) {
+    RunSummary counts = run.summary();
+    long settled = counts.listed() - counts.pending();
+    long toRead = counts.listed() - counts.unchanged();
+    long bytes = Math.max(bytesRead, counts.bytes());
+    double done =
+        run.plannedBytes() > 0
+            ? (double) run.settledBytes() / run.plannedBytes()
+            : (double) (toRead - counts.pending()) / Math.max(1, toRead);
+    int filled = (int) (BAR * Math.min(1, done));
+    double seconds = Math.max(0.001, counts.seconds());
+    String amount =
+        counts.rows() > 0
+            ? "%s  %s/s"
+                .formatted(
+                    Figures.count(counts.rows(), "row"),
+                    Figures.count(Math.round(counts.rows() / seconds)))
+            : "%s  %s/s"
+                .formatted(Figures.bytes(bytes), Figures.bytes(Math.round(bytes / seconds)));
+    String left =
+        !run.listedAll()
+            ? "listing"
+            : done > 0 ? Figures.duration(seconds * (1 - done) / done) + " left" : "";
+    return "[%s%s] %s/%s  %s  %s%s"
+        .formatted(
+            "#".repeat(filled),
+            "-".repeat(BAR - filled),
+            Figures.count(settled),
+            Figures.count(counts.listed()),
+            amount,
+            left,
+            counts.failed() == 0 ? "" : "  " + Figures.count(counts.failed()) + " failed");
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    clock.shutdown();
+    if (terminal.interactive()) {
+      terminal.err().append(Terminal.CLEAR_LINE).flush();
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package dev.drover.worker.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.DroverException;
+import dev.drover.api.FatalException;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.map.Nearest;
+import dev.drover.engine.report.Report;
+import dev.drover.engine.report.Subject;
+import dev.drover.engine.run.UsageException;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description =
+        "Writes the job's receipts and failures: for programs, spreadsheets or an auditor.")
+final class ReportCommand extends MapAction {
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      order = 1,
+      description = "jsonl, csv, html or sha256sum (default: by --output's extension, or jsonl).")
+  private Report.@Nullable Format format;
+
+  @Option(
+      names = "--state-filter",
+      paramLabel = "STATE",
+      split = ",",
+      order = 2,
+      description = "Only the items in this state, such as failed.")
+  private List<String> states = new ArrayList<>();
+
+  @Option(
+      names = "--output",
+      paramLabel = "FILE",
+      order = 3,
+      description = "Where to write it (default: standard output).")
+  private @Nullable Path output;
+
+  private @Nullable Writer writer;
+  private @Nullable Report report;
+
+  @Override
+  protected Inputs inputs(Inputs given) {
+    states.replaceAll(ReportCommand::state);
+    return given.withSecretsOptional();
+  }
+
+  private static String state(String given) {
+    return Report.STATES.stream()
+        .filter(given.replaceAll("[-_ ]", "")::equalsIgnoreCase)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "There is no state \"%s\". %s"
+                        .formatted(given, Nearest.hint(given, Report.STATES))));
+  }
+
+  @Override
+  protected boolean runsInParallel() {
+    return false;
+  }
+
+  @Override
+  protected boolean printsAnswer() {
+    return output != null;
+  }
+
+  @Override
+  protected Answer perform(Workspace workspace) throws IOException {
+    Answer answer = super.perform(workspace);
+    if (report != null && writer != null) {
+      try {
+        report.end();
+        if (output != null) {
+          writer.close();
+        } else if (workspace.terminal().out().checkError()) {
+          throw new IOException("it was closed or is full");
+        }
+      } catch (IOException e) {
+        throw unwritable(e);
+      }
+    }
+    return answer;
+  }
+
+  @Override
+  protected Answer perform(Task task) {
+    Subject job = Subject.of(task.workspace().existingEngine(), task.map());
+    try {
+      // Opened only now, so that a mistake in the command does not empty an earlier report.
+      if (report == null) {
+        writer =
+            output == null
+                ? task.workspace().terminal().out()
+                : new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(output), UTF_8));
+        report =
+            Report.to(
+                writer, requireNonNullElse(format, formatByName()), new LinkedHashSet<>(states));
+      }
+      report.add(job);
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+    return Answer.of(Exit.DONE, Map.of("output", String.valueOf(output)), "Wrote " + output);
+  }
+
+  private Report.Format formatByName() {
+    String name = String.valueOf(output).toLowerCase(Locale.ROOT);
+    if (name.matches(".*\\.html?")) {
+      return Report.Format.HTML;
+    }
+    return name.endsWith(".csv")
+        ? Report.Format.CSV
+        : name.contains("sha256") ? Report.Format.SHA256SUM : Report.Format.JSONL;
+  }
+
+  private FatalException unwritable(IOException e) {
+    return new FatalException(
+        "Cannot write the report to %s (%s). Choose another --output."
+            .formatted(output == null ? "standard output" : output, DroverException.reason(e)),
+        e);
+  }
+}

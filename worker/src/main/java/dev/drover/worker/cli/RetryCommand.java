@@ -1,0 +1,45 @@
+package dev.drover.worker.cli;
+
+import dev.drover.engine.ledger.Items;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.map.Nearest;
+import dev.drover.engine.report.Subject;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.engine.run.UsageException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Takes only the failed and in-doubt items, with no new listing.")
+final class RetryCommand extends MapAction {
+  @Option(
+      names = "--cause",
+      paramLabel = "CAUSE",
+      order = 1,
+      description = "Only the failures of this cause, as the summary names it.")
+  private @Nullable String cause;
+
+  @Mixin private RunFlags flags = new RunFlags();
+
+  @Override
+  protected Inputs inputs(Inputs given) {
+    return flags.applyTo(given);
+  }
+
+  @Override
+  protected Answer perform(Task task) {
+    List<String> causes =
+        Subject.of(task.workspace().existingEngine(), task.map()).trail().causes().stream()
+            .map(Items.Cause::cause)
+            .toList();
+    if (cause != null && task.alone() && !causes.contains(cause)) {
+      throw new UsageException(
+          "No item has failed with the cause \"%s\". %s"
+              .formatted(cause, Nearest.hint(cause, causes)));
+    }
+    return Runner.answer(
+        task, Runner.run(task, flags.options(RunOptions.Mode.RETRY).withCause(cause)));
+  }
+}

@@ -1,0 +1,64 @@
+package dev.drover.worker.cli;
+
+import dev.drover.api.Json;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.proof.Rollback;
+import dev.drover.engine.report.Figures;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(description = "Lists what one run created, and with --yes removes it.")
+final class RollbackCommand extends MapAction {
+  @Option(
+      names = "--run-id",
+      required = true,
+      paramLabel = "ID",
+      order = 1,
+      description = "The run, as status shows it.")
+  private String runId = "";
+
+  @Option(names = "--yes", order = 2, description = "Really removes it.")
+  private boolean confirmed;
+
+  @Override
+  protected Inputs inputs(Inputs given) {
+    return given.withSecretsOptional();
+  }
+
+  @Override
+  protected Answer perform(Task task) {
+    Workspace workspace = task.workspace();
+    Rollback.Result result =
+        Rollback.of(
+            workspace.existingEngine(),
+            task.map(),
+            runId,
+            confirmed,
+            task.stop(),
+            line -> {
+              String text =
+                  (Figures.words(Json.name(line.fate()))
+                          + ": "
+                          + line.target()
+                          + "  "
+                          + line.reason())
+                      .strip();
+              if (line.fate() == Rollback.Fate.REFUSED) {
+                workspace.terminal().error(text);
+              } else if (!workspace.json() && line.fate() != Rollback.Fate.REMOVED) {
+                workspace.terminal().print(text);
+              }
+            });
+    String text =
+        confirmed
+            ? "Removed %s; %s kept, %s could not be removed. The next run delivers the removed ones again."
+                .formatted(
+                    Figures.count(result.removed(), "document"),
+                    Figures.count(result.kept()),
+                    Figures.count(result.refused()))
+            : "Would remove %s that are still as written, and keep %s. Add --yes to do it."
+                .formatted(
+                    Figures.count(result.wouldRemove(), "document"), Figures.count(result.kept()));
+    return Answer.of(confirmed && result.refused() > 0 ? Exit.INCOMPLETE : Exit.DONE, result, text);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.drover.worker.cli;
+
+import dev.drover.engine.rehearsal.Scratch;
+import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.Execution;
+import dev.drover.engine.run.LocalRun;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.engine.run.RunResult;
+
+/** Runs a job in this process, shows its progress, and sums it up. */
+public final class Runner {
+  private Runner() {}
+
+  public static RunResult run(MapAction.Task task, RunOptions options) {
+    Engine engine = task.workspace().engine();
+    return watch(task, LocalRun.start(engine, task.map(), options, task.stop()));
+  }
+
+  static Answer dryRun(MapAction.Task task, RunOptions options) {
+    try (Scratch scratch = Scratch.copyOf(task.workspace().engine(), task.map())) {
+      return Summaries.ofDryRun(
+          watch(task, scratch.start(task.map(), options, task.stop())), task.alone());
+    }
+  }
+
+  public static Answer answer(MapAction.Task task, RunResult result) {
+    return Summaries.of(
+        result, task.workspace().engine().logFile(result.summary().runId()), task.alone());
+  }
+
+  private static RunResult watch(MapAction.Task task, LocalRun run) {
+    Terminal terminal = task.workspace().terminal();
+    Execution execution = run.execution();
+    terminal.error(
+        "[%s] %s from %s, with the ledger %s"
+            .formatted(
+                execution.options().runId(),
+                task.map().name(),
+                execution.job().source(),
+                task.workspace().engine().ledger().location()));
+    Progress progress =
+        new Progress(
+            new Terminal(terminal.out(), terminal.err(), terminal.interactive() && task.alone()),
+            run::record,
+            execution.timings()::bytesRead);
+    try (progress) {
+      return RunResult.of(execution.ledger(), task.map(), run.execute());
+    }
+  }
+}

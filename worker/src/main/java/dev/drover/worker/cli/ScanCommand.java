@@ -1,0 +1,92 @@
+package dev.drover.worker.cli;
+
+import dev.drover.engine.rehearsal.Inventory;
+import dev.drover.engine.rehearsal.Scan;
+import dev.drover.engine.report.Figures;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import picocli.CommandLine.Command;
+
+@Command(
+    description =
+        "Takes an inventory of the source, and forecasts the duration. Writes to no target.")
+final class ScanCommand extends MapAction {
+  private static final int MOST_LINES = 40;
+  private static final int VALUES_SHOWN = 4;
+  private static final int LONGEST_VALUE = 40;
+
+  @Override
+  protected Answer perform(Task task) {
+    Inventory found = Scan.of(task.workspace().engine(), task.map(), task.stop());
+    StringBuilder text =
+        new StringBuilder(
+            "%s, %s, %s%s.\n"
+                .formatted(
+                    Figures.count(found.items(), "item"),
+                    Figures.count(found.documents(), "document"),
+                    Figures.bytes(found.bytes()),
+                    found.failed() == 0
+                        ? ""
+                        : "; " + Figures.count(found.failed()) + " cannot be read"));
+    if (task.alone()) {
+      text.append(table("Folder or table", found.folders()))
+          .append(table("Type", found.types()))
+          .append(table("Largest", found.largest()))
+          .append(properties(found));
+    }
+    found.problems().forEach(problem -> text.append("\nCannot be read: ").append(problem));
+    Inventory.Forecast forecast = found.forecast();
+    if (forecast != null) {
+      String range =
+          LongStream.of(forecast.leastSeconds(), forecast.mostSeconds())
+              .distinct()
+              .mapToObj(seconds -> Figures.duration((double) seconds))
+              .collect(Collectors.joining(" to "));
+      text.append(
+          "\nForecast: %s to read and transform, from %s in %s. Writing is not included; a pilot (run --limit) measures it."
+              .formatted(
+                  range,
+                  Figures.count(forecast.sample().items(), "item"),
+                  Figures.duration(forecast.sample().seconds())));
+    }
+    return Answer.of(found.failed() > 0 ? Exit.INCOMPLETE : Exit.DONE, found, text.toString());
+  }
+
+  private static String table(String heading, List<Inventory.Count> counts) {
+    Columns table = new Columns().add(heading, "Documents", "Size");
+    counts.stream()
+        .limit(MOST_LINES)
+        .forEach(count -> table.add(count.name(), count.count(), Figures.bytes(count.bytes())));
+    if (counts.size() > MOST_LINES) {
+      table.addFree(
+          "and " + Figures.count(counts.size() - MOST_LINES) + " more, which --json lists");
+    }
+    return counts.isEmpty() ? "" : "\n" + table;
+  }
+
+  private static String properties(Inventory found) {
+    Columns table = new Columns().add("Property", "Documents", "Values", "Commonest");
+    found
+        .properties()
+        .forEach(
+            (name, values) ->
+                table.add(
+                    name,
+                    values.documents(),
+                    values.distinct() + (values.more() ? "+" : ""),
+                    values.commonest().stream()
+                        .limit(VALUES_SHOWN)
+                        .map(
+                            value ->
+                                "%s (%s)"
+                                    .formatted(
+                                        shortened(value.name()), Figures.count(value.count())))
+                        .collect(Collectors.joining(", "))));
+    return found.properties().isEmpty() ? "" : "\n" + table;
+  }
+
+  private static String shortened(String value) {
+    return value.length() <= LONGEST_VALUE ? value : value.substring(0, LONGEST_VALUE) + "…";
+  }
+}

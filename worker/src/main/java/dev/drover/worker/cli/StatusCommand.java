@@ -1,0 +1,101 @@
+package dev.drover.worker.cli;
+
+import dev.drover.api.Json;
+import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.report.Figures;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(description = "Shows the latest runs, of one map or of all. Safe while a run is going.")
+final class StatusCommand extends MapAction {
+  @Option(
+      names = "--last",
+      paramLabel = "N",
+      order = 1,
+      description = "How many runs to show (default: 20).")
+  private int last = 20;
+
+  @Override
+  protected Inputs inputs(Inputs given) {
+    requireRange("--last", last, 100_000);
+    return given.withSecretsOptional();
+  }
+
+  @Override
+  protected Answer withoutMap(Workspace workspace) {
+    return answer(
+        workspace.hasLedger() ? workspace.engine().ledger().runs().recent(last) : List.of());
+  }
+
+  @Override
+  protected Answer perform(Task task) {
+    Workspace workspace = task.workspace();
+    List<RunRecord> runs =
+        workspace.hasLedger()
+            ? workspace.engine().ledger().runs().of(workspace.engine().job(task.map()), last)
+            : List.of();
+    if (task.alone() || runs.isEmpty()) {
+      return answer(runs);
+    }
+    RunSummary latest = runs.get(0).summary();
+    return Answer.of(
+        Exit.DONE,
+        latest,
+        Json.name(latest.status()) + ": " + Summaries.counts(latest, "delivered"));
+  }
+
+  private static Answer answer(List<RunRecord> runs) {
+    Columns table =
+        new Columns()
+            .add(
+                "Run",
+                "Map",
+                "Source",
+                "Started",
+                "Status",
+                "Listed",
+                "Delivered",
+                "Unchanged",
+                "Filtered",
+                "Vanished",
+                "Failed",
+                "In doubt",
+                "Pending",
+                "Time");
+    List<Map<String, Object>> json = new ArrayList<>();
+    for (RunRecord record : runs) {
+      RunSummary run = record.summary();
+      table.add(
+          run.runId(),
+          run.map(),
+          record.job().source(),
+          Figures.time(record.started()),
+          record.interrupted() ? "killed" : Json.name(run.status()),
+          run.listed(),
+          run.delivered(),
+          run.unchanged(),
+          run.filtered(),
+          run.vanished(),
+          run.failed(),
+          run.inDoubt(),
+          run.pending(),
+          Figures.duration(run.seconds()));
+      if (run.error() != null) {
+        table.addFree("    " + run.error());
+      }
+      Map<String, Object> fields = new LinkedHashMap<>(Json.object(Json.write(run)));
+      fields.putAll(
+          Map.of(
+              "source", record.job().source(), "started", record.started(), "mode", record.mode()));
+      json.add(fields);
+    }
+    return Answer.of(
+        Exit.DONE, Map.of("runs", json), runs.isEmpty() ? "No runs yet." : table.toString());
+  }
+}

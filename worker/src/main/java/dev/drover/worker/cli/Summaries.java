@@ -1,0 +1,139 @@
+package dev.drover.worker.cli;
+
+import dev.drover.api.Json;
+import dev.drover.engine.ledger.ItemState;
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.ledger.Runs;
+import dev.drover.engine.report.Figures;
+import dev.drover.engine.run.RunResult;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What is said when a run has ended. */
+final class Summaries {
+  private static final int MOST_CAUSES = 10;
+
+  private Summaries() {}
+
+  /** Among several jobs, it is one line and the failures. */
+  static Answer of(RunResult result, Path log, boolean inFull) {
+    RunSummary run = result.summary();
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "%s%s: %s."
+            .formatted(
+                inFull ? run.map() + " " : "", Json.name(run.status()), counts(run, "delivered")));
+    if (inFull) {
+      lines.add(
+          "Wrote %s, %s, in %s."
+              .formatted(
+                  Figures.count(run.documents(), "document"),
+                  run.rows() > 0 ? Figures.count(run.rows(), "row") : Figures.bytes(run.bytes()),
+                  Figures.duration(run.seconds())));
+    }
+    lines.addAll(faults(result));
+    if (inFull) {
+      lines.addAll(nextSteps(run));
+      if (result.bottleneck() != null && run.status() != RunSummary.Status.FAILED) {
+        lines.add("Bottleneck: " + result.bottleneck());
+      }
+      lines.add("Run %s, logged in %s".formatted(run.runId(), log));
+    }
+    Map<String, @Nullable Object> json = new LinkedHashMap<>(Json.object(Json.write(run)));
+    json.put("causes", result.causes());
+    json.put("bottleneck", result.bottleneck());
+    return new Answer(Exit.of(result), json, String.join("\n", lines), run.error());
+  }
+
+  /** Nothing was delivered, so what would have been counts as pending. */
+  static Answer ofDryRun(RunResult result, boolean inFull) {
+    RunSummary run = result.summary();
+    Map<String, Object> json = new LinkedHashMap<>(Json.object(Json.write(run)));
+    json.putAll(
+        Map.of(
+            "delivered",
+            0,
+            "pending",
+            run.pending() + run.delivered(),
+            "documents",
+            0,
+            "bytes",
+            0,
+            "rows",
+            0));
+    json.put("dryRun", true);
+    json.put("wouldDeliver", run.delivered());
+    json.put("wouldWrite", run.documents());
+    json.put("causes", result.causes());
+    json.put("notes", result.notes().stream().map(Runs.Note::text).toList());
+    List<String> lines =
+        new ArrayList<>(
+            List.of("Dry run, nothing written: " + counts(run, "would be delivered") + "."));
+    lines.addAll(faults(result));
+    if (inFull) {
+      lines.add(
+          "A run would write "
+              + Figures.count(run.documents(), "document")
+              + ". The warnings say what could not be checked.");
+    }
+    return new Answer(Exit.of(result), json, String.join("\n", lines), run.error());
+  }
+
+  static String counts(RunSummary run, String delivered) {
+    StringJoiner counts =
+        new StringJoiner(", ")
+            .add(Figures.count(run.listed()) + " listed")
+            .add(Figures.count(run.delivered()) + " " + delivered);
+    for (ItemState state : ItemState.values()) {
+      if (state != ItemState.DELIVERED && run.count(state) > 0) {
+        counts.add(Figures.count(run.count(state)) + " " + Figures.words(Json.name(state)));
+      }
+    }
+    return counts
+        + (run.goneFromSource() == 0
+            ? ""
+            : "; " + Figures.count(run.goneFromSource()) + " gone from the source");
+  }
+
+  private static List<String> faults(RunResult result) {
+    Stream<String> causes =
+        result.causes().stream()
+            .limit(MOST_CAUSES)
+            .map(
+                cause ->
+                    "  %s × %s, such as %s: %s"
+                        .formatted(
+                            Figures.count(cause.count()),
+                            cause.cause(),
+                            cause.item(),
+                            cause.error()));
+    return Stream.concat(
+            causes,
+            result.notes().stream()
+                .filter(Runs.Note::discrepancy)
+                .limit(MOST_CAUSES)
+                .map(note -> "  " + note.text()))
+        .toList();
+  }
+
+  private static List<String> nextSteps(RunSummary run) {
+    List<String> steps = new ArrayList<>();
+    if (run.failed() > 0) {
+      steps.add(
+          "List the failures with report --state-filter failed, mend their causes, then retry.");
+    }
+    if (run.inDoubt() > 0) {
+      steps.add("Look in the target for the items in doubt, then settle each.");
+    }
+    if (run.status() == RunSummary.Status.STOPPED) {
+      steps.add("Run it again to go on.");
+    }
+    return steps;
+  }
+}

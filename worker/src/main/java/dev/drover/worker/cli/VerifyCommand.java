@@ -1,0 +1,82 @@
+package dev.drover.worker.cli;
+
+import dev.drover.api.Json;
+import dev.drover.engine.ledger.Verification;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.proof.Verifier;
+import dev.drover.engine.report.Figures;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.engine.run.RunResult;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(description = "Reads the targets back, and compares them with the receipts.")
+final class VerifyCommand extends MapAction {
+  private static final int MOST_NAMED = 50;
+
+  @Option(
+      names = "--repair",
+      order = 1,
+      description = "Delivers the missing and different again, over whatever is there.")
+  private boolean repair;
+
+  @Override
+  protected Inputs inputs(Inputs given) {
+    return repair ? given : given.withSecretsOptional();
+  }
+
+  @Override
+  protected Answer perform(Task task) {
+    Verification found = verify(task);
+    if (!repair || found.different() + found.missing() == 0) {
+      return answer(found, "", null);
+    }
+    RunResult run = Runner.run(task, RunOptions.of(RunOptions.Mode.REPAIR));
+    Answer repaired = Runner.answer(task, run);
+    return repaired.exit() == Exit.COULD_NOT_RUN
+        ? repaired
+        : answer(verify(task), "\nThe repair: " + repaired.text(), repaired.error());
+  }
+
+  static Verification verify(Task task) {
+    AtomicInteger named = new AtomicInteger();
+    Terminal terminal = task.workspace().terminal();
+    return Verifier.verify(
+        task.workspace().existingEngine(),
+        task.map(),
+        task.stop(),
+        fault -> {
+          int number = named.incrementAndGet();
+          if (number <= MOST_NAMED) {
+            terminal.error(
+                "%s: %s (%s)"
+                    .formatted(
+                        Json.name(fault.verdict().state()),
+                        fault.target(),
+                        fault.verdict().reason()));
+          } else if (number == MOST_NAMED + 1) {
+            terminal.error("There are more. The report's verdict field marks them all.");
+          }
+        });
+  }
+
+  static String describe(Verification result) {
+    return "%s same, %s different, %s missing, %s unreadable."
+        .formatted(
+            Figures.count(result.same()),
+            Figures.count(result.different()),
+            Figures.count(result.missing()),
+            Figures.count(result.unreadable()));
+  }
+
+  private Answer answer(Verification result, String more, @Nullable String error) {
+    boolean repairable = !repair && result.different() + result.missing() > 0;
+    return new Answer(
+        result.clean() ? Exit.DONE : Exit.INCOMPLETE,
+        result,
+        describe(result) + (repairable ? " Add --repair to deliver them again." : "") + more,
+        error);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.drover.worker.cli;
+
+import dev.drover.engine.ledger.ItemRecord;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.report.Figures;
+import dev.drover.engine.report.ReportLine;
+import dev.drover.engine.report.Subject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Says where an item went.")
+final class WhereCommand extends MapAction {
+  private static final int MOST_ITEMS = 50;
+
+  @Parameters(
+      index = "1",
+      paramLabel = "TEXT",
+      description = "Its key, or a part of its key, name or target.")
+  private String text = "";
+
+  @Override
+  protected Inputs inputs(Inputs given) {
+    return given.withSecretsOptional();
+  }
+
+  @Override
+  protected Answer perform(Task task) {
+    Subject job = Subject.of(task.workspace().existingEngine(), task.map());
+    List<ItemRecord> items = job.trail().search(text, MOST_ITEMS);
+    List<String> lines = new ArrayList<>();
+    for (ItemRecord item : items) {
+      lines.add(
+          "%s: %s (key %s, run %s)"
+              .formatted(item.label(), Figures.words(item.standing()), item.key(), item.runId()));
+      Stream.of(
+              item.error(),
+              item.warning(),
+              item.accepted() == null ? null : "Accepted: " + item.accepted())
+          .filter(Objects::nonNull)
+          .forEach(remark -> lines.add("  " + remark));
+      for (ReportLine line : job.lines(item)) {
+        if (line.target() != null) {
+          lines.add(
+              "  > " + line.target() + (line.sha256() == null ? "" : "  sha256 " + line.sha256()));
+        }
+      }
+    }
+    if (items.isEmpty() || items.size() == MOST_ITEMS) {
+      lines.add(items.isEmpty() ? "No item matches." : "There may be more. Give more of the name.");
+    }
+    Map<String, Object> json =
+        Map.of(
+            "items",
+            items.size(),
+            "documents",
+            items.stream().flatMap(item -> job.lines(item).stream()).toList());
+    return Answer.of(
+        items.isEmpty() && task.alone() ? Exit.INCOMPLETE : Exit.DONE,
+        json,
+        String.join("\n", lines));
+  }
+}

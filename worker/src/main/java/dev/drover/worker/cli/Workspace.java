@@ -1,0 +1,110 @@
+package dev.drover.worker.cli;
+
+import dev.drover.api.FatalException;
+import dev.drover.engine.map.Catalog;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.map.MapLoader;
+import dev.drover.engine.map.MapText;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.Stop;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a command works with. The ledger is opened, and perhaps created, only if it is asked for.
+ */
+public final class Workspace implements AutoCloseable {
+  private final Terminal terminal;
+  private final Stop stop;
+  private final Map<String, String> environment;
+  private final Path state;
+  private final @Nullable String ledger;
+  private final boolean json;
+  private @Nullable Catalog catalog;
+  private @Nullable Engine engine;
+
+  Workspace(
+      Terminal terminal,
+      Stop stop,
+      Map<String, String> environment,
+      Path state,
+      @Nullable String ledger,
+      boolean json) {
+    this.terminal = terminal;
+    this.stop = stop;
+    this.environment = environment;
+    this.state = state;
+    this.ledger = ledger;
+    this.json = json;
+  }
+
+  /** The folder that holds the startup scripts and the example maps. */
+  public static Path home() {
+    return Path.of(System.getProperty("drover.home", "")).toAbsolutePath();
+  }
+
+  public Terminal terminal() {
+    return terminal;
+  }
+
+  /** Aborted by a signal. Give each piece of work a {@link Stop#child} of it. */
+  public Stop stop() {
+    return stop;
+  }
+
+  public Map<String, String> environment() {
+    return environment;
+  }
+
+  /** Whether standard output is reserved for one JSON object. */
+  public boolean json() {
+    return json;
+  }
+
+  /** The same, with its ledger in another folder. */
+  Workspace in(Path otherState) {
+    return new Workspace(terminal, stop, environment, otherState, null, json);
+  }
+
+  public synchronized Catalog catalog() {
+    if (catalog == null) {
+      catalog = Catalog.discover();
+    }
+    return catalog;
+  }
+
+  public MigrationMap load(MapText text, Inputs inputs) {
+    return MapLoader.load(catalog(), text, inputs.withEnvironment(environment));
+  }
+
+  public synchronized Engine engine() {
+    if (engine == null) {
+      engine = Engine.open(state, ledger);
+    }
+    return engine;
+  }
+
+  /** The engine, for a command that only looks at earlier runs and so must not create a ledger. */
+  public Engine existingEngine() {
+    if (!hasLedger()) {
+      throw new FatalException(
+          "There is no ledger in %s. Run the map first, or give its --state."
+              .formatted(state.toAbsolutePath()));
+    }
+    return engine();
+  }
+
+  boolean hasLedger() {
+    return ledger != null || Files.isDirectory(state);
+  }
+
+  @Override
+  public synchronized void close() {
+    if (engine != null) {
+      engine.close();
+    }
+  }
+}
