@@ -109,7 +109,6 @@ public final class Main {
     names.forEach(name -> line.addSubcommand(name, requireNonNull(COMMANDS.get(name)).get()));
     return line.setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
-        .setInterpolateVariables(false)
         .registerConverter(Duration.class, Main::duration);
   }
 
