@@ -1,0 +1,41 @@
+package dev.drover.s3;
+
+import dev.drover.api.Context;
+import dev.drover.api.Validation;
+import java.io.IOException;
+
+/**
+ * A folder in a bucket.
+ *
+ * @param prefix empty, or ending in a slash
+ */
+record Place(S3Connection connection, String bucket, String prefix) {
+  /** Takes the prefix as people type it: {@code mail}, {@code mail/} and {@code /mail} are one. */
+  static Place of(S3Connection connection, String bucket, String prefix) {
+    String folder = prefix.replaceAll("^/+|/+$", "");
+    return new Place(connection, bucket, folder.isEmpty() ? "" : folder + "/");
+  }
+
+  void validate(Validation validation) {
+    if (!bucket.matches("[\\w.-]+|arn:.+")) {
+      validation.error(
+          "bucket",
+          "\"%s\" is not a bucket's name. Give the name alone, and any folder as prefix."
+              .formatted(bucket));
+    }
+  }
+
+  /** How people write an object's address. */
+  String url(String key) {
+    return "s3://" + bucket + "/" + key;
+  }
+
+  /** An object's address, and the store that it is in. */
+  String location(String key) {
+    return connection.store() + " " + url(key);
+  }
+
+  Bucket open(Context context) throws IOException {
+    return new Bucket(context.session(connection), this);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.drover.s3;
+
+import dev.drover.api.ItemException;
+import dev.drover.api.Secret;
+import java.io.UncheckedIOException;
+import java.util.function.Function;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
+
+/** One thread's way into a store. Whatever goes wrong comes out as a {@link DroverException}. */
+final class S3Session implements AutoCloseable {
+  /** Asking before sending costs a round trip, which only a large body repays. */
+  private static final long ASK_BEFORE_SENDING = 4 << 20;
+
+  private final S3Connection connection;
+  private final S3Client client;
+
+  private S3Session(S3Connection connection, S3Client client) {
+    this.connection = connection;
+    this.client = client;
+  }
+
+  /** Makes a client, and has the store check its credentials. */
+  static S3Session connect(S3Connection connection) {
+    S3Session session;
+    try {
+      session = new S3Session(connection, client(connection.options()));
+    } catch (SdkException e) {
+      throw Failures.of(e, "connect", connection.store());
+    }
+    session.ping();
+    return session;
+  }
+
+  S3Session another() {
+    return new S3Session(connection, client);
+  }
+
+  S3Connection.Options options() {
+    return connection.options();
+  }
+
+  void ping() {
+    try {
+      call("log in", s3 -> s3.listBuckets(request -> request.maxBuckets(1)));
+    } catch (ItemException e) {
+      // The store knows the key, which need not have the right to list buckets.
+    }
+  }
+
+  /**
+   * Makes a request.
+   *
+   * @param action what a failure's message says could not be done
+   */
+  <T> T call(String action, Function<S3Client, T> request) {
+    try {
+      return request.apply(client);
+    } catch (SdkException | UncheckedIOException e) {
+      throw Failures.of(e, action, connection.store());
+    }
+  }
+
+  @Override
+  public void close() {
+    // The sockets belong to the JDK's keep-alive cache, which closes idle ones.
+  }
+
+  private static S3Client client(S3Connection.Options options) {
+    S3ClientBuilder builder =
+        S3Client.builder()
+            .httpClientBuilder(
+                UrlConnectionHttpClient.builder()
+                    .connectionTimeout(options.connectTimeout())
+                    .socketTimeout(options.readTimeout()))
+            .overrideConfiguration(config -> config.retryStrategy(AwsRetryStrategy.doNotRetry()))
+            .forcePathStyle(options.pathStyle())
+            // Uploads carry a checksum in a plain header, which more stores take than a trailer.
+            .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+            .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+            .serviceConfiguration(
+                config ->
+                    config
+                        .chunkedEncodingEnabled(false)
+                        .expectContinueThresholdInBytes(ASK_BEFORE_SENDING));
+    if (options.endpoint() != null) {
+      builder.endpointOverride(options.endpoint()).region(Region.US_EAST_1);
+    }
+    if (options.region() != null) {
+      builder.region(Region.of(options.region()));
+    }
+    String key = options.accessKey();
+    Secret secret = options.secretKey();
+    Secret token = options.sessionToken();
+    if (key != null && secret != null) {
+      builder.credentialsProvider(
+          StaticCredentialsProvider.create(
+              token == null
+                  ? AwsBasicCredentials.create(key, secret.reveal())
+                  : AwsSessionCredentials.create(key, secret.reveal(), token.reveal())));
+    }
+    return builder.build();
+  }
+}

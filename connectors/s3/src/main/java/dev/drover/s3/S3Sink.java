@@ -1,0 +1,151 @@
+package dev.drover.s3;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.ByteSize;
+import dev.drover.api.Claims;
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.Finding;
+import dev.drover.api.NameRules;
+import dev.drover.api.Option;
+import dev.drover.api.Receipt;
+import dev.drover.api.Sink;
+import dev.drover.api.Template;
+import dev.drover.api.Validation;
+import dev.drover.api.Verdict;
+import dev.drover.api.Write;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@Description("Writes documents as objects, with their properties as metadata or in a sidecar.")
+final class S3Sink implements Sink {
+  record Options(
+      @Option("The S3Connection to write through.") S3Connection connection,
+      @Option("The bucket's name. The bucket must exist.") String bucket,
+      @Option(value = "The folder in the bucket to write under.", fallback = "") String prefix,
+      @Option(value = "Each object's key, after the prefix.", fallback = "${folder}/${name}")
+          Template path,
+      @Option(value = "What to do with a name that is unsafe in a key.", fallback = "refuse")
+          NameRules.Policy unsafeNames,
+      @Option(value = "Whether to write <key>.meta.json beside each object.", fallback = "none")
+          SidecarFormat sidecar,
+      @Option(
+              "Whether properties become the object's metadata. Default: unless there is a sidecar.")
+          @Nullable Boolean metadata,
+      @Option("Such as STANDARD_IA or GLACIER_IR. Default: the store's.")
+          @Nullable String storageClass,
+      @Option("Server-side encryption. Default: the bucket's.") @Nullable Encryption encryption,
+      @Option("The key for kms encryption. Default: the account's.") @Nullable String kmsKeyId,
+      @Option(
+              value = "Anything larger is uploaded in parts of this size.",
+              fallback = "32MB",
+              min = 5L << 20,
+              max = 5L << 30)
+          ByteSize partSize) {
+
+    boolean propertiesAsMetadata() {
+      return requireNonNullElse(metadata, sidecar == SidecarFormat.NONE);
+    }
+  }
+
+  enum SidecarFormat {
+    NONE,
+    JSON
+  }
+
+  enum Encryption {
+    AES256,
+    KMS
+  }
+
+  private final Options options;
+  private final Place place;
+  private final ExistingKeys existing;
+
+  S3Sink(Options options) {
+    this.options = options;
+    this.place = Place.of(options.connection(), options.bucket(), options.prefix());
+    this.existing = new ExistingKeys(conditional());
+  }
+
+  @Override
+  public void validate(Validation validation) {
+    place.validate(validation);
+    if (options.kmsKeyId() != null && options.encryption() != Encryption.KMS) {
+      validation.error("kmsKeyId", "kmsKeyId needs encryption to be \"kms\".");
+    }
+  }
+
+  @Override
+  public List<String> diagnose(Context context) throws IOException {
+    return place.open(context).list(null, 1).objects().isEmpty()
+        ? List.of()
+        : List.of(
+            place.url(place.prefix())
+                + " already holds objects. Identical ones are adopted, and none is overwritten.");
+  }
+
+  @Override
+  public String location() {
+    return place.location(place.prefix());
+  }
+
+  @Override
+  public void prepare(Context context) throws IOException {
+    // A missing bucket stops the run before the source is read.
+    place.open(context).list(null, 1);
+  }
+
+  @Override
+  public Batch open(Context context) throws IOException {
+    return new S3Batch(options, place.open(context), existing, context);
+  }
+
+  @Override
+  public Receipt rehearse(Write write, Context context) throws IOException {
+    context.warn(
+        "A dry run cannot tell whether the key may write to %s."
+            .formatted(place.url(place.prefix())));
+    return new Planner(options, place.open(context), existing, context).rehearse(write);
+  }
+
+  @Override
+  public Finding find(Receipt intent, Claims claims, Context context) throws IOException {
+    return audit(context).find(intent, context);
+  }
+
+  @Override
+  public Verdict verify(Receipt receipt, Context context) throws IOException {
+    return audit(context).verify(receipt);
+  }
+
+  @Override
+  public boolean exists(Receipt receipt, Context context) throws IOException {
+    return place.open(context).head(Delivery.of(receipt).key()).isPresent();
+  }
+
+  @Override
+  public void remove(Receipt receipt, Context context) throws IOException {
+    audit(context).remove(receipt);
+  }
+
+  @Override
+  public boolean repeatable() {
+    return true;
+  }
+
+  @Override
+  public String proof() {
+    return "objects read back and compared by SHA-256, and their metadata compared";
+  }
+
+  private boolean conditional() {
+    return options.connection().options().conditionalWrites();
+  }
+
+  private Audit audit(Context context) throws IOException {
+    return new Audit(place.open(context));
+  }
+}
