@@ -96,7 +96,7 @@ interface Expression {
       default ->
           new ItemException(
               "missing-property",
-              "It has no property \"%s\". Give a default, as in prop['%s'] ?? 'none'."
+              "It has no property \"%s\". Give a default, as in prop['%s'] ?? 'none', or ask exists()."
                   .formatted(name, name));
     };
   }

@@ -86,7 +86,14 @@ final class Jexl implements Expression {
   @Override
   public @Nullable Object evaluate(Variables variables, @Nullable Document document) {
     try {
-      return Expression.plain(script.execute(new Scope(variables, document)));
+      Scope scope = new Scope(variables, document);
+      Object value = script.execute(scope);
+      // JEXL takes a missing value in the condition of a ? b : c for false.
+      Scope.Missing overlooked = scope.missed();
+      if (overlooked != null && !hasDefault()) {
+        throw Expression.missing(overlooked.root, overlooked.name);
+      }
+      return Expression.plain(value);
     } catch (JexlException e) {
       for (Throwable cause = e; cause != null; cause = cause.getCause()) {
         if (cause instanceof Scope.Missing missing) {

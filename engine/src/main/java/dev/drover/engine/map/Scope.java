@@ -22,10 +22,16 @@ public final class Scope implements JexlContext {
 
   private final Variables variables;
   private final @Nullable Document document;
+  private @Nullable Missing missed;
 
   Scope(Variables variables, @Nullable Document document) {
     this.variables = variables;
     this.document = document;
+  }
+
+  /** The last entry that was asked for and not there. */
+  @Nullable Missing missed() {
+    return missed;
   }
 
   /** Whether the document has a property. */
@@ -52,7 +58,7 @@ public final class Scope implements JexlContext {
     throw new UnsupportedOperationException("An expression changes nothing");
   }
 
-  private static @Nullable Object of(Document document, String name) {
+  private @Nullable Object of(Document document, String name) {
     return name.equals("prop")
         ? new Strict("prop", document.properties(), document::spelling)
         : Expression.field(document, name.equals(SIZE) ? "size" : name);
@@ -70,7 +76,7 @@ public final class Scope implements JexlContext {
   }
 
   /** A map in which a missing entry is an error, never a silent null. */
-  static final class Strict extends AbstractMap<String, Object> {
+  final class Strict extends AbstractMap<String, Object> {
     private final String root;
     private final Map<String, ?> entries;
 
@@ -86,7 +92,8 @@ public final class Scope implements JexlContext {
     public Object get(Object name) {
       Object value = entries.get(spelling.apply(String.valueOf(name)));
       if (value == null) {
-        throw new Missing(root, String.valueOf(name));
+        missed = new Missing(root, String.valueOf(name));
+        throw missed;
       }
       return value;
     }

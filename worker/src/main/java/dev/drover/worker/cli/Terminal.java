@@ -21,9 +21,12 @@ public record Terminal(PrintWriter out, PrintWriter err, boolean interactive) {
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n]]");
 
   static Terminal system() {
-    String told = System.getProperty("drover.terminal");
-    return new Terminal(
-        writer(FileDescriptor.out), writer(FileDescriptor.err), Boolean.parseBoolean(told));
+    // The startup script knows best. On Windows it cannot tell whether output is redirected.
+    String told = System.getProperty("drover.terminal", "false");
+    @SuppressWarnings("SystemConsoleNull")
+    boolean interactive =
+        told.equals("console") ? System.console() != null : Boolean.parseBoolean(told);
+    return new Terminal(writer(FileDescriptor.out), writer(FileDescriptor.err), interactive);
   }
 
   private static PrintWriter writer(FileDescriptor stream) {

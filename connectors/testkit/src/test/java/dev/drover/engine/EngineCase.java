@@ -1,0 +1,45 @@
+package dev.drover.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.drover.engine.run.RunOptions;
+import dev.drover.testkit.TestMap;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A map from one {@link Server} to another. */
+abstract class EngineCase {
+  static final Map<String, Object> SINK = TestMap.type("FakeSink", "connection", "to");
+
+  @TempDir Path folder;
+  final Server from = new Server(30);
+  final Server to = new Server(0);
+
+  TestMap map() {
+    return map(List.of(SINK));
+  }
+
+  TestMap map(List<Map<String, Object>> steps) {
+    return TestMap.of(folder, TestMap.type("FakeSource", "connection", "from"), steps)
+        .with("batchSize", 4)
+        .with("connections", connections(16));
+  }
+
+  Map<String, Object> connections(int maxSessions) {
+    return Map.of(
+        "from",
+        TestMap.type("FakeLink", "server", from.name, "maxSessions", maxSessions),
+        "to",
+        TestMap.type("FakeLink", "server", to.name));
+  }
+
+  static RunOptions options() {
+    return RunOptions.of(RunOptions.Mode.RUN);
+  }
+
+  void assertEachArrivedOnce() {
+    assertThat(to.target).containsExactlyInAnyOrderElementsOf(from.items.keySet());
+  }
+}
