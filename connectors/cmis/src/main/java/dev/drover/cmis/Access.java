@@ -1,0 +1,223 @@
+package dev.drover.cmis;
+
+import dev.drover.api.Context;
+import dev.drover.api.Document;
+import dev.drover.api.ItemException;
+import dev.drover.api.Json;
+import dev.drover.api.Permission;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.chemistry.opencmis.commons.data.Ace;
+import org.apache.chemistry.opencmis.commons.data.AclCapabilities;
+import org.apache.chemistry.opencmis.commons.enums.AclPropagation;
+import org.apache.chemistry.opencmis.commons.enums.CapabilityAcl;
+import org.apache.chemistry.opencmis.commons.impl.dataobjects.AccessControlEntryImpl;
+import org.apache.chemistry.opencmis.commons.impl.dataobjects.AccessControlListImpl;
+import org.apache.chemistry.opencmis.commons.impl.dataobjects.AccessControlPrincipalDataImpl;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a source's permissions into a repository's, never granting more than the source did. */
+record Access(CmisSink.Options options, Repository repository, Context context) {
+  /** Weakest first. Each includes the ones before it. */
+  private static final List<String> BASIC = List.of("cmis:read", "cmis:write", "cmis:all");
+
+  /** Documentum's levels. Its delete is not cmis:all, which may also change permissions. */
+  private static final Map<String, String> RIGHTS =
+      Map.of(
+          "none", "",
+          "read", "cmis:read",
+          "relate", "cmis:read",
+          "version", "cmis:read",
+          "write", "cmis:write",
+          "delete", "cmis:write");
+
+  /** The permissions by principal; null if the document is to keep what its folder gives it. */
+  @Nullable Map<String, List<String>> wanted(Document document, Form form) {
+    if (document.permissions().isEmpty() || options.permissions() == CmisSink.Permissions.SKIP) {
+      return null;
+    }
+    if (repository.session().info().getCapabilities().getAclCapability() != CapabilityAcl.MANAGE
+        || Boolean.FALSE.equals(form.type().isControllableAcl())) {
+      throw refusal(
+          "Type %s takes no permissions in this repository. Set permissions to \"skip\" to go without."
+              .formatted(form.type().getId()));
+    }
+    Map<String, List<String>> grants = new TreeMap<>();
+    for (Permission permission : document.permissions()) {
+      if (permission.kind() != Permission.Kind.ALLOW) {
+        dropRestriction(permission);
+        continue;
+      }
+      List<String> rights =
+          permission.rights().stream().map(this::right).filter(right -> !right.isEmpty()).toList();
+      String principal = rights.isEmpty() ? "" : principal(permission.principal());
+      if (!principal.isEmpty()) {
+        grants.merge(principal, rights, (a, b) -> Stream.concat(a.stream(), b.stream()).toList());
+      }
+    }
+    grants.replaceAll((principal, rights) -> withoutImplied(rights));
+    return grants;
+  }
+
+  /**
+   * Gives a document these permissions and takes away its others.
+   *
+   * @param earlier what Drover granted before
+   */
+  void apply(Node document, Map<String, List<String>> wanted, Map<String, List<String>> earlier) {
+    List<Ace> live = repository.accessList(document);
+    List<Ace> excess = excess(live, wanted, earlier);
+    // Some repositories keep one entry a principal, so a replaced entry has to go first.
+    List<Ace> replaced =
+        excess.stream().filter(ace -> wanted.containsKey(ace.getPrincipalId())).toList();
+    if (!replaced.isEmpty()) {
+      live = change(document, List.of(), replaced);
+      excess = excess(live, wanted, earlier);
+    }
+    List<Ace> lacking = lacking(live, wanted);
+    if (!lacking.isEmpty() || !excess.isEmpty()) {
+      live = change(document, lacking, excess);
+    }
+    Optional<String> difference = difference(live, wanted);
+    if (difference.isPresent()) {
+      throw refusal("The repository did not keep the permissions: " + difference.get() + ".");
+    }
+    if (live.stream().anyMatch(ace -> !ace.isDirect())) {
+      context.warn(
+          "Documents also inherit permissions from their folders, which CMIS cannot switch off."
+              + " Check who may read the target folder.");
+    }
+  }
+
+  /** How an access list departs from the wanted one, in a few words. */
+  Optional<String> difference(List<Ace> live, Map<String, List<String>> wanted) {
+    return Stream.concat(
+            lacking(live, wanted).stream()
+                .map(ace -> ace.getPrincipalId() + " lacks " + ace.getPermissions().get(0)),
+            excess(live, wanted, Map.of()).stream()
+                .map(ace -> ace.getPrincipalId() + " has " + ace.getPermissions().get(0)))
+        .findFirst();
+  }
+
+  private List<Ace> change(Node document, List<Ace> add, List<Ace> remove) {
+    CmisSession session = repository.session();
+    session.run(
+        "set the permissions of " + document.name(),
+        cmis ->
+            cmis.getAclService()
+                .applyAcl(
+                    session.repositoryId(),
+                    document.id(),
+                    new AccessControlListImpl(add),
+                    new AccessControlListImpl(remove),
+                    AclPropagation.REPOSITORYDETERMINED,
+                    null));
+    return repository.accessList(document);
+  }
+
+  private static List<Ace> lacking(List<Ace> live, Map<String, List<String>> wanted) {
+    List<Ace> lacking = new ArrayList<>();
+    wanted.forEach(
+        (principal, rights) ->
+            rights.stream()
+                .filter(right -> live.stream().noneMatch(ace -> grants(ace, principal, right)))
+                .forEach(right -> lacking.add(ace(principal, right))));
+    return lacking;
+  }
+
+  /**
+   * A repository may show one permission under two names, so a wanted principal loses only what is
+   * known to be too much. Drover's own account keeps its entry, to verify and roll back with.
+   */
+  private List<Ace> excess(
+      List<Ace> live, Map<String, List<String>> wanted, Map<String, List<String>> earlier) {
+    List<Ace> excess = new ArrayList<>();
+    for (Ace ace : live) {
+      String principal = ace.getPrincipalId();
+      if (!ace.isDirect() || principal.equalsIgnoreCase(options.connection().username())) {
+        continue;
+      }
+      List<String> rights = wanted.get(principal);
+      for (String right : ace.getPermissions()) {
+        if (rights == null
+            || (!rights.contains(right)
+                && earlier.getOrDefault(principal, List.of()).contains(right))
+            || (BASIC.containsAll(rights) && BASIC.indexOf(right) > strongest(rights))) {
+          excess.add(ace(principal, right));
+        }
+      }
+    }
+    return excess;
+  }
+
+  private static boolean grants(Ace ace, String principal, String right) {
+    return ace.getPrincipalId().equals(principal)
+        && (ace.getPermissions().contains(right)
+            || (BASIC.contains(right) && strongest(ace.getPermissions()) > BASIC.indexOf(right)));
+  }
+
+  private void dropRestriction(Permission permission) {
+    if (options.permissions() != CmisSink.Permissions.GRANTS_ONLY) {
+      throw refusal(
+          ("CMIS can only grant, and leaving out the %s entry for %s would widen access. Set"
+                  + " permissions to \"grantsOnly\" to accept that.")
+              .formatted(Json.name(permission.kind()), permission.principal()));
+    }
+    context.flag(
+        "The %s entry for %s was left out, which widens access."
+            .formatted(Json.name(permission.kind()), permission.principal()));
+  }
+
+  private String principal(String name) {
+    String mapped = options.principals().getOrDefault(name, options.principals().get("*"));
+    if (mapped == null) {
+      throw refusal(
+          ("The sink's principals do not say who %s is. Map the name to the repository's, or to"
+                  + " \"\" to leave it out; \"*\": \"*\" keeps all other names.")
+              .formatted(Values.quoted(name)));
+    }
+    return mapped.replace("*", name);
+  }
+
+  private String right(String name) {
+    String mapped = options.rights().getOrDefault(name, RIGHTS.get(name));
+    if (mapped != null) {
+      return mapped;
+    }
+    AclCapabilities known = repository.session().info().getAclCapabilities();
+    if (BASIC.contains(name)
+        || (known != null
+            && known.getPermissions().stream().anyMatch(each -> each.getId().equals(name)))) {
+      return name;
+    }
+    context.warn(
+        "The right %s has no equal in the repository, and is left out. The sink's rights can map it."
+            .formatted(Values.quoted(name)));
+    return "";
+  }
+
+  private static List<String> withoutImplied(List<String> rights) {
+    return rights.stream()
+        .filter(right -> !BASIC.contains(right) || BASIC.indexOf(right) == strongest(rights))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  private static int strongest(List<String> rights) {
+    return rights.stream().mapToInt(BASIC::indexOf).max().orElse(-1);
+  }
+
+  private static Ace ace(String principal, String right) {
+    return new AccessControlEntryImpl(
+        new AccessControlPrincipalDataImpl(principal), List.of(right));
+  }
+
+  private static ItemException refusal(String message) {
+    return new ItemException("permissions", message);
+  }
+}

@@ -1,0 +1,202 @@
+package dev.drover.cmis;
+
+import dev.drover.api.Context;
+import dev.drover.api.Finding;
+import dev.drover.api.ItemException;
+import dev.drover.api.Receipt;
+import dev.drover.api.Verdict;
+import dev.drover.cmis.Entry.Action;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.chemistry.opencmis.commons.PropertyIds;
+
+/** Compares the repository with an intent or a receipt. */
+final class Audit {
+  private final Repository repository;
+  private final CmisSession session;
+  private final Editor editor;
+  private final Access access;
+  private final SeriesLog log;
+
+  Audit(CmisSink.Options options, Repository repository, Folders folders, Context context) {
+    this.repository = repository;
+    this.session = repository.session();
+    this.editor = new Editor(repository, folders);
+    this.access = new Access(options, repository, context);
+    this.log = new SeriesLog(context.memory());
+  }
+
+  /** What has arrived is reported as partial: its permissions or folders may still be to set. */
+  Finding find(Receipt intent) throws IOException {
+    Delivery delivery = Delivery.of(intent);
+    List<Entry> present = new ArrayList<>();
+    boolean arrived = false;
+    for (Entry entry : delivery.objects()) {
+      String series = delivery.seriesOf(entry);
+      if (entry.action() == Action.NONE) {
+        log.advance(series, entry);
+        present.add(entry);
+        continue;
+      }
+      Optional<Node> candidate = candidate(entry, series);
+      if (candidate.isPresent() && repository.holds(candidate.get(), entry.digest())) {
+        arrived = true;
+        Entry found = entry.done(candidate.get().id());
+        found =
+            Delivery.part(delivery.replaced(), entry.filing().part())
+                .map(found::overlaying)
+                .orElse(found);
+        present.add(found);
+        if (log.newest(series).flatMap(newest -> repository.byId(newest.id())).isEmpty()) {
+          log.reset(series, Optional.of(found));
+        }
+        log.advance(series, found);
+      } else if (candidate.isPresent() && entry.action() != Action.UPDATE) {
+        return new Finding.Unknown(
+            session.url(entry.path()) + " has other content than Drover was writing there.");
+      } else {
+        Delivery.part(delivery.replaced(), entry.filing().part()).ifPresent(present::add);
+      }
+    }
+    if (delivery.objects().stream().allMatch(entry -> entry.action() == Action.NONE)) {
+      return new Finding.Delivered(delivery.settled(intent, present, false, session));
+    }
+    return arrived && Delivery.part(present, "").isPresent()
+        ? new Finding.Partial(delivery.settled(intent, present, true, session))
+        : new Finding.Absent();
+  }
+
+  Verdict verify(Receipt receipt) throws IOException {
+    Delivery delivery = Delivery.of(receipt);
+    try {
+      for (Entry entry : delivery.objects()) {
+        Optional<Node> object = repository.byId(entry.id());
+        if (object.isEmpty()) {
+          return Verdict.missing(session.url(entry.path()) + " is gone.");
+        }
+        Optional<String> difference = difference(entry, delivery.seriesOf(entry), object.get());
+        if (difference.isPresent()) {
+          return Verdict.different(
+              session.url(entry.path()) + " differs: " + difference.get() + ".");
+        }
+      }
+    } catch (ItemException e) {
+      return Verdict.unreadable(String.valueOf(e.getMessage()));
+    }
+    return delivery.partial()
+        ? Verdict.different("Not all of %s has been written.".formatted(receipt.target()))
+        : Verdict.same();
+  }
+
+  void remove(Receipt receipt) throws IOException {
+    Delivery delivery = Delivery.of(receipt);
+    Map<Entry, Node> doomed = new LinkedHashMap<>();
+    for (Entry entry : delivery.objects()) {
+      Optional<Node> object = entry.adopted() ? Optional.empty() : repository.byId(entry.id());
+      if (object.isPresent()) {
+        if (edit(entry, object.get()).isPresent()
+            || hasForeignVersion(entry, delivery.seriesOf(entry), object.get())) {
+          throw ItemException.conflict(session.url(entry.path()));
+        }
+        doomed.put(entry, object.get());
+      }
+    }
+    doomed.forEach((entry, object) -> remove(entry, delivery.seriesOf(entry), object));
+  }
+
+  private void remove(Entry entry, String series, Node object) {
+    List<Node> others = new ArrayList<>(series.isEmpty() ? List.of() : repository.versions(object));
+    others.removeIf(version -> version.id().equals(entry.id()));
+    editor.delete(entry, others.isEmpty());
+    log.reset(
+        series,
+        others.isEmpty()
+            ? Optional.empty()
+            : Optional.of(
+                log.newest(series)
+                    .orElse(entry)
+                    .at(others.get(others.size() - 1).id(), others.size() - 1, Action.NONE)));
+  }
+
+  /** The object that an unfinished write has made, if it got that far. */
+  private Optional<Node> candidate(Entry entry, String series) {
+    if (entry.action() == Action.UPDATE) {
+      return repository.byId(entry.id());
+    }
+    Optional<Node> member =
+        entry.id().isEmpty()
+            ? log.newest(series).flatMap(newest -> repository.byId(newest.id()))
+            : repository.byId(entry.id());
+    if (member.isEmpty() && entry.action() == Action.CREATE) {
+      member = repository.byPath(entry.path());
+    }
+    if (member.isEmpty() || !member.get().isDocument()) {
+      return member;
+    }
+    List<Node> versions = repository.versions(member.get());
+    if (versions.size() > entry.index()) {
+      return Optional.of(versions.get(entry.index()));
+    }
+    releaseOwnCheckOut(versions.get(versions.size() - 1), entry);
+    return Optional.empty();
+  }
+
+  /** The document was not checked out when the write was staged, so ours is the dead writer's. */
+  private void releaseOwnCheckOut(Node newest, Entry entry) {
+    String workingCopy = newest.text(PropertyIds.VERSION_SERIES_CHECKED_OUT_ID);
+    String holder = newest.text(PropertyIds.VERSION_SERIES_CHECKED_OUT_BY);
+    if (!workingCopy.isEmpty() && holder.equalsIgnoreCase(session.connection().username())) {
+      editor.cancelCheckOut(workingCopy, entry.path());
+    }
+  }
+
+  private Optional<String> difference(Entry entry, String series, Node object) throws IOException {
+    Optional<String> edit = edit(entry, object);
+    if (edit.isPresent()) {
+      return edit;
+    }
+    if (!object.isLatest()) {
+      // Folders and permissions may belong to the whole series, and so to its newest version.
+      boolean newest = log.newest(series).filter(last -> last.index() > entry.index()).isEmpty();
+      return newest && !entry.adopted() ? Optional.of("it has a newer version") : Optional.empty();
+    }
+    Set<String> folders = repository.parents(object).keySet();
+    for (String path : entry.filing().paths()) {
+      if (!entry.adopted()
+          && folders.stream()
+              .noneMatch(folder -> CmisPaths.alike(folder, CmisPaths.parent(path)))) {
+        return Optional.of("it is not in " + CmisPaths.parent(path));
+      }
+    }
+    Map<String, List<String>> grants = entry.marks().access();
+    return grants == null
+        ? Optional.empty()
+        : access.difference(repository.accessList(object), grants);
+  }
+
+  /** How an object's content or properties have been changed. */
+  private Optional<String> edit(Entry entry, Node object) throws IOException {
+    List<String> differing = new ArrayList<>(entry.marks().differingFrom(object));
+    if (!object.isLatest()) {
+      // Some repositories give every version the name of the newest.
+      differing.remove(PropertyIds.NAME);
+    }
+    if (!object.secondaryTypes().containsAll(entry.marks().secondaryTypes())) {
+      differing.add(PropertyIds.SECONDARY_OBJECT_TYPE_IDS);
+    }
+    if (!repository.holds(object, entry.digest())) {
+      differing.add(0, "content");
+    }
+    return differing.isEmpty() ? Optional.empty() : Optional.of(String.join(", ", differing));
+  }
+
+  private boolean hasForeignVersion(Entry entry, String series, Node object) {
+    return object.isCheckedOut()
+        || repository.versions(object).size() > log.newest(series).orElse(entry).index() + 1;
+  }
+}

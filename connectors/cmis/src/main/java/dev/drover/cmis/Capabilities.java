@@ -1,0 +1,28 @@
+package dev.drover.cmis;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.chemistry.opencmis.commons.data.RepositoryInfo;
+import org.apache.chemistry.opencmis.commons.enums.BaseTypeId;
+import org.apache.chemistry.opencmis.commons.enums.CapabilityAcl;
+
+/** What {@code doctor} says of a repository as a target. */
+final class Capabilities {
+  private Capabilities() {}
+
+  static List<String> advice(Repository repository) {
+    RepositoryInfo info = repository.session().info();
+    List<String> advice = new ArrayList<>();
+    if (info.getCapabilities().getAclCapability() != CapabilityAcl.MANAGE) {
+      advice.add("The repository does not let CMIS set permissions. Set permissions to \"skip\".");
+    }
+    if (!Boolean.TRUE.equals(info.getCapabilities().isMultifilingSupported())) {
+      advice.add("The repository files a document in one folder only. Set otherFolders to false.");
+    }
+    if (!repository.isVersionable(BaseTypeId.CMIS_DOCUMENT.value())) {
+      advice.add(
+          "cmis:document keeps no versions here. A version series needs another objectType.");
+    }
+    return advice;
+  }
+}

@@ -1,0 +1,161 @@
+package dev.drover.cmis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.Context;
+import dev.drover.api.ItemException;
+import dev.drover.api.Receipt;
+import dev.drover.api.Sink;
+import dev.drover.api.Write;
+import dev.drover.cmis.Entry.Action;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps each document's contents in a spool until its intent is stored, then writes them. */
+final class CmisBatch implements Sink.Batch {
+  private static final Logger logger = LoggerFactory.getLogger(CmisBatch.class);
+
+  private record Staged(Write write, Planner.Plan plan) {}
+
+  private final Repository repository;
+  private final Context context;
+  private final Planner planner;
+  private final Editor editor;
+  private final Access access;
+  private final SeriesLog log;
+  private final Queue<Staged> staged = new ArrayDeque<>();
+
+  CmisBatch(CmisSink.Options options, Repository repository, Folders folders, Context context) {
+    this.repository = repository;
+    this.context = context;
+    this.planner = new Planner(options, repository, context);
+    this.editor = new Editor(repository, folders);
+    this.access = new Access(options, repository, context);
+    this.log = new SeriesLog(context.memory());
+  }
+
+  @Override
+  public Receipt stage(Write write) throws IOException {
+    Planner.Plan plan = planner.plan(write);
+    staged.add(new Staged(write, plan));
+    return plan.intent();
+  }
+
+  @Override
+  public void publish() throws IOException {
+    for (Staged next; (next = staged.poll()) != null; ) {
+      context.checkStop();
+      try {
+        next.write().delivered(publish(next.plan()));
+      } catch (ItemException e) {
+        next.write().failed(e);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    staged.clear();
+  }
+
+  private Receipt publish(Planner.Plan plan) throws IOException {
+    Delivery delivery = plan.delivery();
+    Optional<Entry> newestBefore = log.newest(delivery.series());
+    List<Entry> entries = new ArrayList<>(delivery.objects());
+    Deque<Entry> created = new ArrayDeque<>();
+    try {
+      for (int i = 0; i < plan.changes().size(); i++) {
+        Change change = plan.changes().get(i);
+        entries.set(i, apply(change, delivery.seriesOf(change.entry()), created));
+      }
+    } catch (ItemException e) {
+      // A document that fails has no receipt, and may lack its permissions, so it must not stay.
+      try {
+        created.forEach(entry -> editor.delete(entry, entry.index() == 0));
+        log.reset(delivery.series(), newestBefore);
+      } catch (ItemException alsoRefused) {
+        throw new ItemException(
+            e.kind(), e.getMessage() + " It is still there. " + alsoRefused.getMessage(), e);
+      }
+      throw e;
+    }
+    return delivery.settled(plan.intent(), entries, false, repository.session());
+  }
+
+  private Entry apply(Change change, String series, Deque<Entry> created) throws IOException {
+    Entry entry = change.entry();
+    if (entry.action() == Action.NONE) {
+      log.advance(series, entry);
+      return entry;
+    }
+    Entry written =
+        entry.done(
+            switch (entry.action()) {
+              case CREATE -> editor.create(change);
+              case CHECK_IN -> editor.checkIn(change, predecessor(entry, series));
+              default -> editor.replaceContent(change);
+            });
+    if (entry.action() != Action.UPDATE) {
+      created.push(written);
+      log.reset(series, Optional.of(written));
+    }
+    Node object = settle(change, written);
+    if (!object.id().equals((entry.action() == Action.UPDATE ? entry : written).id())) {
+      // The repository makes a version of each edit.
+      written = written.at(object.id(), repository.versions(object).size() - 1, Action.NONE);
+    }
+    log.advance(series, written);
+    return written;
+  }
+
+  /** Sets what the write itself could not, and reads back that everything was kept. */
+  private Node settle(Change change, Entry entry) {
+    Node object = editor.setProperties(change, editor.read(entry));
+    change.form().checkKept(object);
+    for (String id : change.earlier().properties().keySet()) {
+      if (!entry.marks().agrees(id, object)) {
+        logger.info("{} keeps its earlier {}", entry.path(), id);
+        context.warn(
+            "The repository would not clear %s, so some documents keep its earlier value. The run's log names them."
+                .formatted(id));
+      }
+    }
+    if (object.size() >= 0 && object.size() != entry.digest().size()) {
+      throw new ItemException(
+          "content",
+          "The repository kept %d of the %d bytes of %s."
+              .formatted(object.size(), entry.digest().size(), entry.path()));
+    }
+    if (entry.marks().access() != null) {
+      access.apply(
+          object, entry.marks().access(), requireNonNullElse(change.earlier().access(), Map.of()));
+    }
+    if (entry.filing().held().size() > 1) {
+      editor.file(object, entry.filing());
+    }
+    return object;
+  }
+
+  private Node predecessor(Entry entry, String series) {
+    List<Node> versions =
+        (entry.id().isEmpty() ? log.newest(series) : Optional.of(entry))
+            .map(known -> repository.versions(known.id()))
+            .orElse(List.of());
+    if (versions.size() < entry.index()) {
+      throw new ItemException(
+          "earlier-version", "An earlier version of %s was not delivered.".formatted(entry.path()));
+    }
+    if (versions.size() > entry.index()) {
+      throw ItemException.conflict(repository.session().url(entry.path()));
+    }
+    return versions.get(entry.index() - 1);
+  }
+}

@@ -1,0 +1,52 @@
+package dev.drover.cmis;
+
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.Document;
+import dev.drover.api.Item;
+import dev.drover.api.ItemException;
+import dev.drover.api.Option;
+import dev.drover.api.Source;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@Description("Reads the documents under a folder of a CMIS repository.")
+record CmisSource(
+    @Option("The CmisConnection to read through.") CmisConnection connection,
+    @Option(value = "The folder to read, with all below it.", fallback = "/") String folder,
+    @Option(value = "Read every version, not only the newest.", fallback = "true")
+        boolean allVersions,
+    @Option(value = "Read each document's access list.", fallback = "false") boolean permissions)
+    implements Source {
+
+  @Override
+  public String location() {
+    return connection.account() + " " + CmisPaths.normal(folder);
+  }
+
+  @Override
+  public @Nullable String list(@Nullable String cursor, Listing listing, Context context)
+      throws IOException {
+    return new Walk(new Repository(context.session(connection)), listing, context)
+        .from(CmisPaths.normal(folder), cursor);
+  }
+
+  @Override
+  public void read(List<Item> items, Reading reading, Context context) throws IOException {
+    SeriesReader reader =
+        new SeriesReader(this, new Repository(context.session(connection)), context);
+    for (Item item : items) {
+      try {
+        List<Document> documents = reader.documents(item);
+        if (documents.isEmpty()) {
+          reading.vanished(item);
+        } else {
+          reading.accept(item, documents);
+        }
+      } catch (ItemException e) {
+        reading.failed(item, e);
+      }
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package dev.drover.cmis;
+
+import dev.drover.api.Content;
+import dev.drover.api.Context;
+import dev.drover.api.Digest;
+import dev.drover.api.Document;
+import dev.drover.api.Json;
+import dev.drover.api.Receipt;
+import dev.drover.api.Spool;
+import dev.drover.api.Version;
+import dev.drover.api.Write;
+import dev.drover.cmis.Entry.Action;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Decides, without writing, what has to be done to deliver the documents of one batch. */
+final class Planner {
+  private static final Digest EMPTY = Digest.of(new byte[0]);
+  private static final Pattern MINOR_LABEL = Pattern.compile("\\d+\\.0*[1-9].*|\\d+\\.\\d+\\..+");
+
+  /** An intent, and the changes that fulfil it, in order. */
+  record Plan(Receipt intent, Delivery delivery, List<Change> changes) {}
+
+  private final CmisSink.Options options;
+  private final Repository repository;
+  private final Context context;
+  private final Forms forms;
+  private final Access access;
+  private final Placer placer;
+  private final Reconciler reconciler;
+
+  Planner(CmisSink.Options options, Repository repository, Context context) {
+    this.options = options;
+    this.repository = repository;
+    this.context = context;
+    this.forms = new Forms(options, repository, context);
+    this.access = new Access(options, repository, context);
+    this.placer = new Placer(options, repository);
+    this.reconciler = new Reconciler(options, repository, placer, context);
+  }
+
+  Plan plan(Write write) throws IOException {
+    Document document = write.document();
+    Optional<Delivery> before = write.previous().map(Delivery::of);
+    List<Entry> replaced = before.map(Delivery::objects).orElse(List.of());
+    boolean partial = before.filter(Delivery::partial).isPresent();
+    String series = document.version() == null ? "" : document.version().series();
+    Form form = forms.of(document);
+    Map<String, List<String>> grants = access.wanted(document, form);
+
+    Entry.Filing filing = new Entry.Filing("", placer.wanted(write), List.of());
+    Change wanted = wanted(write, filing, form, grants, document.primary(), replaced);
+    Change main = reconciler.change(write, wanted, series, Delivery.part(replaced, ""), partial);
+    List<Change> changes = new ArrayList<>(List.of(main));
+    for (Map.Entry<String, Content> further : further(main.entry().path(), document).entrySet()) {
+      Content content = further.getValue();
+      String part = partOf(content, changes);
+      Change beside =
+          wanted(
+              write,
+              new Entry.Filing(part, List.of(further.getKey()), List.of()),
+              forms.ofRendition(),
+              grants,
+              Optional.of(content),
+              replaced);
+      changes.add(reconciler.change(write, beside, "", Delivery.part(replaced, part), partial));
+    }
+    reconciler.staged(series, main.entry());
+
+    List<Entry> entries = new ArrayList<>(changes.stream().map(Change::entry).toList());
+    // What the source no longer has stays in the repository, and so in the receipt.
+    for (Entry old : replaced) {
+      if (Delivery.part(entries, old.filing().part()).isEmpty()) {
+        entries.add(old);
+      }
+    }
+    Delivery delivery = new Delivery(series, entries, replaced, false);
+    Receipt intent =
+        delivery.receipt(
+            document.primary().isPresent(), effect(write, partial, changes), repository.session());
+    return new Plan(intent, delivery, changes);
+  }
+
+  Receipt rehearse(Write write) throws IOException {
+    Document document = write.document();
+    Form form = forms.of(document);
+    access.wanted(document, form);
+    List<String> paths = placer.wanted(write);
+    form.named(CmisPaths.name(paths.get(0)));
+    if (!further(paths.get(0), document).isEmpty()) {
+      forms.ofRendition();
+    }
+    if (write.previous().isPresent()) {
+      return Receipt.of(write.previous().get().target()).withEffect(Receipt.Effect.UPDATED);
+    }
+    if (document.version() == null || document.version().previous() == null) {
+      Placer.Placement placement =
+          placer.place(write, new Entry.Filing("", paths, List.of()), List.of(), Optional::of);
+      paths = placement.filing().paths();
+      if (placement.twin().isPresent()) {
+        context.flag(
+            paths.get(0) + " exists. It is adopted if identical; if not, another name is used.");
+      }
+    }
+    return Receipt.of(repository.session().url(paths.get(0)));
+  }
+
+  private Change wanted(
+      Write write,
+      Entry.Filing filing,
+      Form form,
+      @Nullable Map<String, List<String>> grants,
+      Optional<Content> content,
+      List<Entry> replaced)
+      throws IOException {
+    Optional<Entry> old = Delivery.part(replaced, filing.part());
+    Spool body = null;
+    Digest digest = EMPTY;
+    if (old.isPresent() && !write.contentChanged() && !write.repair()) {
+      digest = old.get().digest();
+    } else if (content.isPresent()) {
+      body = context.spool(content.get().bytes());
+      digest = body.digest();
+    }
+    Version version = write.document().version();
+    boolean minor =
+        version != null
+            && !version.labels().isEmpty()
+            && MINOR_LABEL.matcher(version.labels().get(0)).matches();
+    Entry.Marks marks = new Entry.Marks(Map.of(), List.of(), grants);
+    return new Change(
+            new Entry("", 0, Action.CREATE, false, filing, digest, marks),
+            form,
+            body,
+            content.map(Content::mimeType).orElse(Content.UNKNOWN_TYPE),
+            Entry.Marks.NONE,
+            !minor)
+        .filed(filing);
+  }
+
+  private Map<String, Content> further(String path, Document document) {
+    Map<String, Content> further = placer.beside(path, document);
+    if (options.renditions() || further.isEmpty()) {
+      return further;
+    }
+    context.warn("Pages and renditions are left out, because the sink's renditions is false.");
+    return Map.of();
+  }
+
+  private static String partOf(Content content, List<Change> earlier) {
+    String part = Json.name(content.role()) + " " + String.join(" ", content.attributes().values());
+    boolean repeated = earlier.stream().anyMatch(each -> each.entry().filing().part().equals(part));
+    return repeated ? part + " " + earlier.size() : part;
+  }
+
+  private static Receipt.Effect effect(Write write, boolean partial, List<Change> changes) {
+    Optional<Receipt> previous = write.previous();
+    if (previous.isEmpty()) {
+      return changes.get(0).entry().adopted() ? Receipt.Effect.ADOPTED : Receipt.Effect.CREATED;
+    }
+    return partial ? previous.get().effect() : Receipt.Effect.UPDATED;
+  }
+}

@@ -1,0 +1,284 @@
+package dev.drover.cmis;
+
+import dev.drover.api.Context;
+import dev.drover.api.Digest;
+import dev.drover.api.ItemException;
+import dev.drover.api.Version;
+import dev.drover.api.Write;
+import dev.drover.cmis.Entry.Action;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.chemistry.opencmis.commons.PropertyIds;
+
+/**
+ * Compares a wanted object with what the repository has, and says how to get from one to the other.
+ */
+final class Reconciler {
+  private final CmisSink.Options options;
+  private final Repository repository;
+  private final Placer placer;
+  private final Context context;
+  private final SeriesLog log;
+
+  /** The newest version of each series in this batch, which the log does not have yet. */
+  private final Map<String, Entry> staged = new HashMap<>();
+
+  Reconciler(CmisSink.Options options, Repository repository, Placer placer, Context context) {
+    this.options = options;
+    this.repository = repository;
+    this.placer = placer;
+    this.context = context;
+    this.log = new SeriesLog(context.memory());
+  }
+
+  /**
+   * The change that delivers an object.
+   *
+   * @param series empty unless the object is a version
+   * @param old what an earlier delivery of the same object left
+   * @param partial whether that delivery was cut short
+   */
+  Change change(Write write, Change wanted, String series, Optional<Entry> old, boolean partial)
+      throws IOException {
+    if (old.isEmpty()) {
+      Optional<Entry> newest = newest(series);
+      return newest.isEmpty()
+          ? create(write, wanted, series)
+          : append(write, wanted, series, newest.get());
+    }
+    Optional<Node> live = repository.byId(old.get().id());
+    if (live.isPresent()) {
+      return update(write, wanted, series, old.get(), live.get(), partial);
+    }
+    if (!write.repair()) {
+      throw conflict(old.get());
+    }
+    return restore(write, wanted, series, old.get());
+  }
+
+  /** Notes a change that will be published. */
+  void staged(String series, Entry entry) {
+    boolean isNewest = newest(series).filter(newest -> newest.index() > entry.index()).isEmpty();
+    if (!series.isEmpty() && (isNewest || isNew(entry))) {
+      staged.put(series, entry);
+    }
+  }
+
+  private Change create(Write write, Change wanted, String series) throws IOException {
+    Placer.Placement placement =
+        placer.place(
+            write,
+            wanted.entry().filing(),
+            List.of(),
+            occupant -> {
+              boolean first = !series.isEmpty() && occupant.isDocument();
+              Node twin = first ? repository.versions(occupant).get(0) : occupant;
+              return repository.holds(twin, wanted.entry().digest())
+                  ? Optional.of(twin)
+                  : Optional.empty();
+            });
+    Change filed = wanted.filed(placement.filing());
+    return placement.twin().isEmpty() ? filed : adopt(filed, placement.twin().get(), 0);
+  }
+
+  /** A version that the repository does not have from Drover yet. */
+  private Change append(Write write, Change wanted, String series, Entry newest)
+      throws IOException {
+    int index = newest.index() + 1;
+    if (!isNew(newest)) {
+      List<Node> versions = repository.versions(newest.id());
+      if (versions.isEmpty() && !staged.containsKey(series) && isOldest(write)) {
+        // The series was removed, and its receipts with it.
+        log.reset(series, Optional.empty());
+        return create(write, wanted, series);
+      }
+      if (versions.size() > index
+          && repository.holds(versions.get(index), wanted.entry().digest())) {
+        return adopt(wanted.filed(newest.filing()), versions.get(index), index);
+      }
+      if (versions.size() != index) {
+        throw conflict(newest);
+      }
+      checkCanFollow(versions.get(index - 1), wanted);
+    }
+    return placed(write, wanted, newest).doing(Action.CHECK_IN, "", index);
+  }
+
+  private Change update(
+      Write write, Change wanted, String series, Entry old, Node found, boolean partial)
+      throws IOException {
+    Digest digest = wanted.entry().digest();
+    boolean newContent =
+        write.repair() ? !repository.holds(found, digest) : !old.digest().equals(digest);
+    Version version = write.document().version();
+    boolean superseded =
+        !series.isEmpty()
+            && (log.newest(series).filter(newest -> newest.index() > old.index()).isPresent()
+                || (partial && !found.isLatest()));
+    // A version that is about to be superseded is left alone too, unless it has to be written.
+    if (superseded
+        || (!series.isEmpty()
+            && version != null
+            && !version.current()
+            && !(partial || newContent || write.repair()))) {
+      return leave(write, wanted, old, found, newContent);
+    }
+
+    List<Node> versions = repository.versions(found);
+    Node live = versions.get(versions.size() - 1);
+    if (write.repair()) {
+      newContent = live.id().equals(found.id()) ? newContent : !repository.holds(live, digest);
+    } else {
+      if (!partial) {
+        checkAsLeft(old, wanted, live);
+      }
+      if (newContent && !repository.holds(live, old.digest())) {
+        // Unless an update that was refused halfway got this far, it is someone else's.
+        if (!repository.holds(live, digest)) {
+          throw conflict(old);
+        }
+        newContent = false;
+      }
+    }
+    checkCanFollow(live, wanted);
+    Change placed = placed(write, wanted, old);
+    if (newContent && placed.form().versionable()) {
+      return placed.doing(Action.CHECK_IN, live.id(), versions.size());
+    }
+    Change change = placed.doing(Action.UPDATE, live.id(), versions.size() - 1);
+    return newContent ? change : change.withoutBody();
+  }
+
+  /** Repositories do not let an older version change. */
+  private Change leave(Write write, Change wanted, Entry old, Node live, boolean newContent) {
+    if (newContent || (write.repair() && !old.marks().differingFrom(live).isEmpty())) {
+      throw new ItemException(
+          "old-version",
+          ("Version %s of %s differs from the source's, and only the newest can be changed. Delete"
+                  + " the document there, then run verify --repair.")
+              .formatted(live.text(PropertyIds.VERSION_LABEL), old.path()));
+    }
+    Entry.Marks marks = wanted.entry().marks();
+    Set<String> differing = new TreeSet<>(marks.differingFrom(live));
+    // Labels such as CURRENT move on to the next version, and the name may be an alternative.
+    differing.remove(options.keep().getOrDefault(PropertyIds.VERSION_LABEL, ""));
+    differing.remove(PropertyIds.NAME);
+    if (!differing.isEmpty()) {
+      context.flag(
+          "Version %s of %s is no longer the newest, and keeps its earlier %s."
+              .formatted(
+                  live.text(PropertyIds.VERSION_LABEL), old.path(), String.join(", ", differing)));
+    }
+    return wanted.withoutBody().with(old);
+  }
+
+  /** Repairs an object that has been deleted. */
+  private Change restore(Write write, Change wanted, String series, Entry old) throws IOException {
+    Entry pending = staged.get(series);
+    if (pending != null && isNew(pending)) {
+      return append(write, wanted, series, pending);
+    }
+    boolean seriesGone =
+        log.newest(series).flatMap(newest -> repository.byId(newest.id())).isEmpty();
+    if (series.isEmpty() || (isOldest(write) && seriesGone)) {
+      return create(write, wanted, series);
+    }
+    Optional<Entry> predecessor =
+        Optional.ofNullable(write.document().version())
+            .map(Version::previous)
+            .flatMap(context::receipt)
+            .map(receipt -> Delivery.of(receipt).main());
+    if (predecessor.isEmpty()
+        || repository.versions(predecessor.get().id()).size() != old.index()
+        || !seriesGone) {
+      throw new ItemException(
+          "old-version",
+          ("A version of %s has been deleted, and cannot be put back in its order. Delete the whole"
+                  + " document there, then run verify --repair.")
+              .formatted(old.path()));
+    }
+    return placed(write, wanted, old).doing(Action.CHECK_IN, predecessor.get().id(), old.index());
+  }
+
+  /** Takes an object as it is. Only what already agrees is verified later. */
+  private Change adopt(Change wanted, Node twin, int index) {
+    Entry entry = wanted.entry();
+    Map<String, String> agreeing = new TreeMap<>(entry.marks().properties());
+    List<String> differing = new ArrayList<>(entry.marks().differingFrom(twin));
+    differing.forEach(agreeing::remove);
+    Map<String, List<String>> grants = entry.marks().access();
+    if (grants != null
+        && twin.isLatest()
+        && new Access(options, repository, context)
+            .difference(repository.accessList(twin), grants)
+            .isPresent()) {
+      differing.add("permissions");
+      grants = null;
+    }
+    if (!differing.isEmpty()) {
+      context.flag(
+          "%s was already there, and keeps its own %s."
+              .formatted(entry.path(), String.join(", ", differing)));
+    }
+    Entry.Filing filing =
+        new Entry.Filing(entry.filing().part(), List.of(entry.path()), entry.filing().held());
+    Entry.Marks marks = new Entry.Marks(agreeing, List.of(), grants);
+    return wanted.with(
+        new Entry(twin.id(), index, Action.NONE, true, filing, entry.digest(), marks));
+  }
+
+  private Change placed(Write write, Change wanted, Entry before) throws IOException {
+    Placer.Placement placement =
+        placer.place(write, wanted.entry().filing(), before.filing().held(), Placer.Twin.NEVER);
+    return wanted.filed(placement.filing()).after(before);
+  }
+
+  /** A property may also have its new value already, from an update that was refused halfway. */
+  private void checkAsLeft(Entry old, Change wanted, Node live) {
+    boolean edited =
+        old.marks().differingFrom(live).stream()
+            .anyMatch(id -> !wanted.entry().marks().agrees(id, live));
+    if (edited || !live.id().equals(old.id())) {
+      throw conflict(old);
+    }
+  }
+
+  private static void checkCanFollow(Node live, Change wanted) {
+    if (live.isCheckedOut()) {
+      throw new ItemException(
+          "checked-out",
+          "%s is checked out by %s. Have it checked in or released, then retry."
+              .formatted(live.name(), live.text(PropertyIds.VERSION_SERIES_CHECKED_OUT_BY)));
+    }
+    if (!live.type().equals(wanted.form().type().getId())) {
+      throw new ItemException(
+          "type",
+          "%s has the type %s, which CMIS cannot change to %s."
+              .formatted(live.name(), live.type(), wanted.form().type().getId()));
+    }
+  }
+
+  private Optional<Entry> newest(String series) {
+    return Optional.ofNullable(staged.get(series)).or(() -> log.newest(series));
+  }
+
+  private static boolean isNew(Entry entry) {
+    return entry.action() == Action.CREATE || entry.action() == Action.CHECK_IN;
+  }
+
+  private static boolean isOldest(Write write) {
+    Version version = write.document().version();
+    return version == null || version.previous() == null;
+  }
+
+  private ItemException conflict(Entry entry) {
+    return ItemException.conflict(repository.session().url(entry.path()));
+  }
+}

@@ -1,0 +1,208 @@
+package dev.drover.cmis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.Bytes;
+import dev.drover.api.Digest;
+import dev.drover.api.ItemException;
+import dev.drover.api.TransientException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.chemistry.opencmis.commons.PropertyIds;
+import org.apache.chemistry.opencmis.commons.data.Ace;
+import org.apache.chemistry.opencmis.commons.data.ContentStream;
+import org.apache.chemistry.opencmis.commons.data.ObjectData;
+import org.apache.chemistry.opencmis.commons.data.ObjectInFolderList;
+import org.apache.chemistry.opencmis.commons.data.ObjectParentData;
+import org.apache.chemistry.opencmis.commons.definitions.DocumentTypeDefinition;
+import org.apache.chemistry.opencmis.commons.definitions.TypeDefinition;
+import org.apache.chemistry.opencmis.commons.enums.CapabilityOrderBy;
+import org.apache.chemistry.opencmis.commons.enums.IncludeRelationships;
+import org.apache.chemistry.opencmis.commons.spi.CmisBinding;
+
+/** Reads a repository. Nothing here changes it. */
+record Repository(CmisSession session) {
+  private static final String ALL = "*";
+  private static final String NO_RENDITIONS = "cmis:none";
+
+  /** Some of a folder's children, and whether more follow. */
+  record Page(List<Node> children, boolean more) {}
+
+  Optional<Node> byId(String id) {
+    return unlessMissing(
+            "read object " + id,
+            cmis ->
+                cmis.getObjectService()
+                    .getObject(
+                        repository(),
+                        id,
+                        ALL,
+                        false,
+                        IncludeRelationships.NONE,
+                        NO_RENDITIONS,
+                        false,
+                        false,
+                        null))
+        .map(Node::of);
+  }
+
+  Optional<Node> byPath(String path) {
+    return unlessMissing(
+            "look at " + path,
+            cmis ->
+                cmis.getObjectService()
+                    .getObjectByPath(
+                        repository(),
+                        path,
+                        ALL,
+                        false,
+                        IncludeRelationships.NONE,
+                        NO_RENDITIONS,
+                        false,
+                        false,
+                        null))
+        .map(Node::of);
+  }
+
+  /** The session caches each definition. */
+  Optional<TypeDefinition> type(String id) {
+    return unlessMissing(
+        "read type " + id,
+        cmis -> cmis.getRepositoryService().getTypeDefinition(repository(), id, null));
+  }
+
+  boolean isVersionable(String typeId) {
+    return type(typeId).orElse(null) instanceof DocumentTypeDefinition type
+        && Boolean.TRUE.equals(type.isVersionable());
+  }
+
+  /** The versions in a document's series, oldest first, without any working copy. */
+  List<Node> versions(Node document) {
+    if (!isVersionable(document.type())) {
+      return List.of(document);
+    }
+    List<ObjectData> newestFirst =
+        session.call(
+            "list the versions of " + document.name(),
+            cmis ->
+                cmis.getVersioningService()
+                    .getAllVersions(repository(), document.id(), null, ALL, false, null));
+    List<Node> versions = new ArrayList<>(newestFirst.stream().map(Node::of).toList());
+    versions.removeIf(Node::isWorkingCopy);
+    Collections.reverse(versions);
+    return versions;
+  }
+
+  /** Empty if the document is gone. */
+  List<Node> versions(String id) {
+    return byId(id).map(this::versions).orElse(List.of());
+  }
+
+  /** The ids of the folders that hold a document, by path. */
+  SortedMap<String, String> parents(Node document) {
+    SortedMap<String, String> parents = new TreeMap<>();
+    for (ObjectParentData parent :
+        session.call(
+            "list the folders of " + document.name(),
+            cmis ->
+                cmis.getNavigationService()
+                    .getObjectParents(
+                        repository(),
+                        document.id(),
+                        ALL,
+                        false,
+                        IncludeRelationships.NONE,
+                        NO_RENDITIONS,
+                        false,
+                        null))) {
+      Node folder = Node.of(parent.getObject());
+      parents.put(folder.text(PropertyIds.PATH), folder.id());
+    }
+    return parents;
+  }
+
+  Page children(String folderId, String path, long skip, int most) {
+    CapabilityOrderBy ordering = session.info().getCapabilities().getOrderByCapability();
+    String order = ordering == null || ordering == CapabilityOrderBy.NONE ? null : "cmis:name ASC";
+    ObjectInFolderList page =
+        session.call(
+            "list " + path,
+            cmis ->
+                cmis.getNavigationService()
+                    .getChildren(
+                        repository(),
+                        folderId,
+                        ALL,
+                        order,
+                        false,
+                        IncludeRelationships.NONE,
+                        NO_RENDITIONS,
+                        false,
+                        BigInteger.valueOf(most),
+                        BigInteger.valueOf(skip),
+                        null));
+    List<Node> children =
+        page.getObjects().stream().map(child -> Node.of(child.getObject())).toList();
+    if (children.isEmpty() && Boolean.TRUE.equals(page.hasMoreItems())) {
+      throw new TransientException("The listing of %s was cut off at %d.".formatted(path, skip));
+    }
+    return new Page(children, requireNonNullElse(page.hasMoreItems(), !children.isEmpty()));
+  }
+
+  List<Ace> accessList(Node document) {
+    return session
+        .call(
+            "read the permissions of " + document.name(),
+            cmis -> cmis.getAclService().getAcl(repository(), document.id(), false, null))
+        .getAces();
+  }
+
+  /** No content reads as empty content, since many repositories store the one as the other. */
+  InputStream open(Node document) {
+    if (!document.hasContent() || document.size() == 0) {
+      return InputStream.nullInputStream();
+    }
+    ContentStream content =
+        session.call(
+            "read the content of " + document.name(),
+            cmis ->
+                cmis.getObjectService()
+                    .getContentStream(repository(), document.id(), null, null, null, null));
+    return Bytes.ofLength(
+        requireNonNullElse(content.getStream(), InputStream.nullInputStream()),
+        content.getLength() >= 0 ? content.getLength() : document.size());
+  }
+
+  /** Whether a document has exactly these bytes. Unless its size says no, it is read to tell. */
+  boolean holds(Node document, Digest digest) throws IOException {
+    if (!document.isDocument() || (document.size() >= 0 && document.size() != digest.size())) {
+      return false;
+    }
+    try (InputStream in = open(document)) {
+      return Digest.of(in).equals(digest);
+    }
+  }
+
+  private String repository() {
+    return session.repositoryId();
+  }
+
+  private <T> Optional<T> unlessMissing(String action, Function<CmisBinding, T> request) {
+    try {
+      return Optional.of(session.call(action, request));
+    } catch (ItemException e) {
+      if (e.kind().equals(Failures.MISSING)) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package dev.drover.cmis;
+
+import dev.drover.api.Content;
+import dev.drover.api.Context;
+import dev.drover.api.Document;
+import dev.drover.api.Item;
+import dev.drover.api.ItemException;
+import dev.drover.api.Permission;
+import dev.drover.api.Version;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.chemistry.opencmis.commons.PropertyIds;
+import org.apache.chemistry.opencmis.commons.definitions.TypeDefinition;
+import org.apache.chemistry.opencmis.commons.enums.Cardinality;
+
+/** Reads a listed document, and its other versions, into Drover's documents. */
+record SeriesReader(CmisSource options, Repository repository, Context context) {
+  /** Oldest first. Empty if the item has been deleted. */
+  List<Document> documents(Item item) {
+    if (item.key().startsWith(Walk.LOCKED_FOLDER)) {
+      throw new ItemException(
+          "denied", item.label() + " could not be listed. Once it can, run the map, not a retry.");
+    }
+    // A working copy that was listed may have been checked in since, under another id.
+    Optional<Node> listed = repository.byId(item.data()).or(() -> repository.byId(item.key()));
+    List<Node> versions = listed.map(repository::versions).orElse(List.of());
+    if (versions.isEmpty()) {
+      return List.of();
+    }
+    Node newest = versions.get(versions.size() - 1);
+    if (newest.isCheckedOut()) {
+      context.warn("Some documents are checked out. Their working copies are not read.");
+    }
+    List<List<String>> folders = folders(newest);
+    if (folders.isEmpty()) {
+      return List.of();
+    }
+    if (!options.allVersions() || !repository.isVersionable(newest.type())) {
+      return List.of(document(item.key(), newest, folders));
+    }
+    List<Document> documents = new ArrayList<>();
+    String previous = null;
+    for (Node version : versions) {
+      String label = version.text(PropertyIds.VERSION_LABEL);
+      Document document =
+          document(item.key() + "@" + version.id(), version, folders)
+              .withVersion(
+                  new Version(
+                      item.key(),
+                      label.isEmpty() ? List.of() : List.of(label),
+                      previous,
+                      version.equals(newest)));
+      documents.add(document);
+      previous = document.key();
+    }
+    return documents;
+  }
+
+  /** Relative to the source's folder. Folders outside it are not the source's to tell. */
+  private List<List<String>> folders(Node document) {
+    List<String> root = CmisPaths.split(options.folder());
+    return repository.parents(document).keySet().stream()
+        .map(CmisPaths::split)
+        .filter(path -> path.size() >= root.size())
+        .filter(
+            path ->
+                CmisPaths.alike(CmisPaths.join(path.subList(0, root.size())), CmisPaths.join(root)))
+        .map(path -> path.subList(root.size(), path.size()))
+        .toList();
+  }
+
+  private Document document(String key, Node object, List<List<String>> folders) {
+    Document document =
+        Document.of(key, object.name())
+            .withFolder(folders.get(0))
+            .withOtherFolders(folders.subList(1, folders.size()))
+            .withProperties(properties(object))
+            .withPermissions(options.permissions() ? permissions(object) : List.of());
+    if (object.values(PropertyIds.LAST_MODIFICATION_DATE).stream().findFirst().orElse(null)
+        instanceof Instant modified) {
+      document = document.withModified(modified);
+    }
+    String mimeType =
+        object.text(PropertyIds.CONTENT_STREAM_MIME_TYPE).replaceFirst(";.*", "").strip();
+    return object.hasContent()
+        ? document.withContent(
+            Content.primary(
+                mimeType.isEmpty() ? Content.UNKNOWN_TYPE : mimeType,
+                object.size(),
+                () -> repository.open(object)))
+        : document;
+  }
+
+  /** A property that can repeat is a list, even when it has one value. */
+  private Map<String, Object> properties(Node object) {
+    Set<String> repeating = new HashSet<>();
+    Stream.concat(Stream.of(object.type()), object.secondaryTypes().stream())
+        .flatMap(id -> repository.type(id).stream())
+        .map(TypeDefinition::getPropertyDefinitions)
+        .filter(Objects::nonNull)
+        .flatMap(definitions -> definitions.values().stream())
+        .filter(definition -> definition.getCardinality() == Cardinality.MULTI)
+        .forEach(definition -> repeating.add(definition.getId()));
+    Map<String, Object> properties = new LinkedHashMap<>();
+    object
+        .properties()
+        .forEach(
+            (id, values) ->
+                properties.put(
+                    id, values.size() > 1 || repeating.contains(id) ? values : values.get(0)));
+    return properties;
+  }
+
+  private List<Permission> permissions(Node object) {
+    return repository.accessList(object).stream()
+        .map(
+            ace ->
+                new Permission(Permission.Kind.ALLOW, ace.getPrincipalId(), ace.getPermissions()))
+        .toList();
+  }
+}
