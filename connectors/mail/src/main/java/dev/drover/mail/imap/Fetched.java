@@ -30,6 +30,7 @@ final class Fetched {
   long size = -1;
   List<String> flags = List.of();
   @Nullable Instant received;
+  String messageId = "";
   String gmailId = "";
   List<String> gmailLabels = List.of();
 
@@ -54,6 +55,8 @@ final class Fetched {
                     .sorted()
                     .toList();
         case "INTERNALDATE" -> received = date(word(response, " )"));
+        case "ENVELOPE" ->
+            messageId = list(response).stream().reduce("", (earlier, last) -> last).strip();
         case "X-GM-MSGID" -> gmailId = word(response, " )");
         case "X-GM-LABELS" -> gmailLabels = list(response);
         default -> other(name, response);

@@ -41,11 +41,15 @@ record Folder(String wireName, String separator, String use) {
 
   /** Every folder of the account that can hold messages, in order. */
   static List<Folder> list(ImapSession session) throws IOException {
+    return list(session, "*");
+  }
+
+  static List<Folder> list(ImapSession session, String wirePattern) throws IOException {
     NavigableSet<Folder> folders = new TreeSet<>(ORDER);
     IMAPResponse reply =
         session.run(
-            "LIST \"\" \"*\"",
-            null,
+            "LIST \"\"",
+            new Argument().writeString(wirePattern),
             response -> {
               if (response.keyEquals("LIST")) {
                 parse(response).ifPresent(folders::add);

@@ -17,7 +17,7 @@ import java.util.Optional;
 
 /** Reads a batch of one folder's messages into documents. */
 final class FolderReading {
-  private final MailSource source;
+  private final MailSource.Options source;
   private final Map<Item, ListedMessage> messages;
   private final Source.Reading reading;
   private final Context context;
@@ -26,7 +26,7 @@ final class FolderReading {
   private final List<String> path;
 
   FolderReading(
-      MailSource source,
+      MailSource.Options source,
       Map<Item, ListedMessage> messages,
       Source.Reading reading,
       Context context) {

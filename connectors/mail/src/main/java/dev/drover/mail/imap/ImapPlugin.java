@@ -8,6 +8,6 @@ import java.util.List;
 public final class ImapPlugin implements Plugin {
   @Override
   public List<Class<? extends Connector>> connectors() {
-    return List.of(MailBoxProvider.class, MailSource.class);
+    return List.of(MailBoxProvider.class, MailSource.class, MailSink.class);
   }
 }

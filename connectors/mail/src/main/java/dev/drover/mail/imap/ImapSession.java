@@ -15,6 +15,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.eclipse.angus.mail.iap.Argument;
 import org.eclipse.angus.mail.iap.LiteralException;
@@ -66,6 +67,15 @@ final class ImapSession implements AutoCloseable {
   /** Whether what it sends leaves this machine unencrypted. */
   boolean isExposed() {
     return !wire.isSSL() && !wire.getInetAddress().isLoopbackAddress();
+  }
+
+  /** The size of the largest message that the server says it takes. */
+  long appendLimit() {
+    return wire.getCapabilities().keySet().stream()
+        .filter(name -> name.startsWith("APPENDLIMIT=") && name.matches(".*=\\d{1,18}"))
+        .mapToLong(name -> Long.parseLong(name.substring(name.indexOf('=') + 1)))
+        .min()
+        .orElse(Long.MAX_VALUE);
   }
 
   int fetchSize() {
@@ -247,6 +257,25 @@ final class ImapSession implements AutoCloseable {
     return found;
   }
 
+  /** Hands over the UID, the size and any {@code more} items of messages in the open folder. */
+  void describe(String uids, String more, Consumer<Fetched> each) throws IOException {
+    IMAPResponse reply =
+        run(
+            "UID FETCH " + uids + " (UID RFC822.SIZE" + more + ")",
+            null,
+            response -> {
+              Fetched message = response.keyEquals("FETCH") ? new Fetched(response) : null;
+              if (message != null && message.uid > 0 && message.size >= 0) {
+                each.accept(message);
+              }
+            });
+    if (!reply.isOK()) {
+      throw new TransientException(
+          "%s would not list the folder %s (%s)."
+              .formatted(account, folder().orElseThrow().folder(), Refusals.text(reply)));
+    }
+  }
+
   /** Those of the UIDs that the open folder still holds. */
   Set<Long> existing(Collection<Long> uids) throws IOException {
     // A server may go on showing a deleted message until it has had the chance to say so.
@@ -256,6 +285,22 @@ final class ImapSession implements AutoCloseable {
       found.addAll(search(new Argument().writeAtom("UID " + set)));
     }
     return found;
+  }
+
+  /** A server that hangs up on an upload has often said why, and that is still there to read. */
+  DroverException cutWhileWriting(IOException cause) {
+    try {
+      while (true) {
+        IMAPResponse last = wire.readResponse();
+        if (last.isBYE() || last.isNO() || last.isBAD()) {
+          broken = true;
+          return Refusals.passing(account, last).orElse(Refusals.ended(account, last));
+        }
+      }
+    } catch (IOException | ProtocolException e) {
+      cause.addSuppressed(e);
+    }
+    return cut(cause);
   }
 
   TransientException cut(Exception cause) {

@@ -17,38 +17,44 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 @Description("Reads the messages of an IMAP mailbox, byte for byte, and changes nothing in it.")
-record MailSource(
-    @Option("The mailbox.") MailBoxProvider connection,
-    @Option(
-            "The folders to read; all by default. Levels are divided by /, * stands for any text, and \\Sent for the folder with that use.")
-        List<String> folders,
-    @Option("Folders to leave out, written in the same way.") List<String> excludeFolders,
-    @Option("Only messages that arrived at or after this date or time.") @Nullable Instant since,
-    @Option("Only messages that arrived before this date or time.") @Nullable Instant before,
-    @Option(value = "Only messages that have not been read.", fallback = "false")
-        boolean unreadOnly,
-    @Option(
-            "Only messages whose headers contain these texts, such as {\"From\": \"@example.org\"}.")
-        Map<String, String> headerContains,
-    @Option("Only messages whose body contains this text.") @Nullable String bodyContains,
-    @Option(
-            value =
-                "Delivers the notice that Exchange sends in place of a message it cannot convert, instead of failing the message.",
-            fallback = "false")
-        boolean keepFailureNotices)
-    implements Source {
+final class MailSource implements Source {
+  record Options(
+      @Option("The mailbox.") MailBoxProvider connection,
+      @Option(
+              "The folders to read; all by default. Levels are divided by /, * stands for any text, and \\Sent for the folder with that use.")
+          List<String> folders,
+      @Option("Folders to leave out, written in the same way.") List<String> excludeFolders,
+      @Option("Only messages that arrived at or after this date or time.") @Nullable Instant since,
+      @Option("Only messages that arrived before this date or time.") @Nullable Instant before,
+      @Option(value = "Only messages that have not been read.", fallback = "false")
+          boolean unreadOnly,
+      @Option(
+              "Only messages whose headers contain these texts, such as {\"From\": \"@example.org\"}.")
+          Map<String, String> headerContains,
+      @Option("Only messages whose body contains this text.") @Nullable String bodyContains,
+      @Option(
+              value =
+                  "Delivers the notice that Exchange sends in place of a message it cannot convert, instead of failing the message.",
+              fallback = "false")
+          boolean keepFailureNotices) {}
 
-  /** The folders, as a session first listed them. */
-  private static final class Known {
-    @Nullable FolderChoice choice;
+  private final Options options;
+
+  /** The folders, as the run first listed them. */
+  private volatile @Nullable FolderChoice chosen;
+
+  MailSource(Options options) {
+    this.options = options;
   }
 
   @Override
   public void validate(Validation validation) {
-    if (since != null && before != null && !since.isBefore(before)) {
+    if (options.since() != null
+        && options.before() != null
+        && !options.since().isBefore(options.before())) {
       validation.error("before", "It must be later than \"since\", or no message can match.");
     }
-    for (String name : headerContains.keySet()) {
+    for (String name : options.headerContains().keySet()) {
       if (!name.matches("[!-9;-~]+")) {
         validation.error(
             "headerContains",
@@ -60,19 +66,17 @@ record MailSource(
 
   @Override
   public String location() {
-    return connection.account();
+    return options.connection().account();
   }
 
   /** The cursor is the folder that comes next, and how far it has been listed. */
   @Override
   public @Nullable String list(@Nullable String cursor, Listing listing, Context context)
       throws IOException {
-    ImapSession session = context.session(connection);
-    Known known = session.note(Known.class, Known::new);
-    if (cursor == null || known.choice == null) {
-      known.choice = choose(context);
+    if (cursor == null) {
+      chosen = null;
     }
-    FolderChoice choice = known.choice;
+    FolderChoice choice = choice(context);
     List<Folder> all = choice.folders();
     int index = 0;
     FolderListing.Progress progress = null;
@@ -90,9 +94,15 @@ record MailSource(
       return null;
     }
     Folder folder = all.get(index);
-    Criteria criteria = new Criteria(since, before, unreadOnly, headerContains, bodyContains);
+    Criteria criteria =
+        new Criteria(
+            options.since(),
+            options.before(),
+            options.unreadOnly(),
+            options.headerContains(),
+            options.bodyContains());
     progress =
-        new FolderListing(session, folder, criteria, choice.byLabels(), listing)
+        new FolderListing(session(context), folder, criteria, choice.byLabels(), listing)
             .page(progress)
             .orElse(null);
     if (progress != null) {
@@ -107,8 +117,18 @@ record MailSource(
     return index + 1 < all.size() ? "   " + all.get(index + 1).wireName() : null;
   }
 
-  FolderChoice choose(Context context) throws IOException {
-    return FolderChoice.of(context.session(connection), folders, excludeFolders, context);
+  ImapSession session(Context context) throws IOException {
+    return context.session(options.connection());
+  }
+
+  FolderChoice choice(Context context) throws IOException {
+    FolderChoice choice = chosen;
+    if (choice == null) {
+      choice =
+          FolderChoice.of(session(context), options.folders(), options.excludeFolders(), context);
+      chosen = choice;
+    }
+    return choice;
   }
 
   @Override
@@ -130,7 +150,7 @@ record MailSource(
       }
     }
     for (Map<Item, ListedMessage> messages : byValidity.values()) {
-      new FolderReading(this, messages, reading, context).read();
+      new FolderReading(options, messages, reading, context).read();
     }
   }
 

@@ -1,11 +1,13 @@
 package dev.drover.mail.imap;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.LongStream;
 
-/** Writes sets of UIDs, such as {@code 1:4,9}. */
+/** Writes and reads sets of UIDs, such as {@code 1:4,9}. */
 final class Uids {
   /** So many fit in the 1,000 characters that every server takes on a line, however they lie. */
   static final int ALWAYS_FIT = 80;
@@ -32,5 +34,14 @@ final class Uids {
       }
     }
     return sets;
+  }
+
+  /** The UIDs of a set that a server wrote, in its order. */
+  static LongStream parse(String set) {
+    return Arrays.stream(set.split(",", -1))
+        .map(
+            range ->
+                Arrays.stream(range.split(":", -1)).mapToLong(Long::parseLong).summaryStatistics())
+        .flatMapToLong(ends -> LongStream.rangeClosed(ends.getMin(), ends.getMax()));
   }
 }

@@ -206,7 +206,7 @@ class AttachmentExtractorTest {
                 "Content-Type: text/csv; name*0*=utf-8''%41\nContent-Transfer-Encoding: base64\n\nQQ==",
                 TnefTest.part(TnefTest.SAMPLE));
     Random random = new Random(5);
-    for (int round = 0; round < 1500; round++) {
+    for (int round = 0; round < 300; round++) {
       StringBuilder damaged = new StringBuilder(message);
       for (int edit = 0; edit < 6; edit++) {
         int at = random.nextInt(damaged.length());

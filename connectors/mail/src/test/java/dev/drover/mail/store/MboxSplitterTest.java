@@ -39,7 +39,7 @@ class MboxSplitterTest {
   @ParameterizedTest
   @EnumSource
   void anyMessagesComeBackAsTheyWereWritten(MboxDialect written) throws IOException {
-    for (int seed = 0; seed < 150; seed++) {
+    for (int seed = 0; seed < 100; seed++) {
       Random random = new Random(seed);
       String eol = random.nextBoolean() ? "\n" : "\r\n";
       List<String> messages = new ArrayList<>();

@@ -1,0 +1,57 @@
+package dev.drover.mail.imap;
+
+import dev.drover.api.Digest;
+import dev.drover.api.Json;
+import dev.drover.api.Receipt;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The intent to append a message, with what it takes to recognise the message afterwards.
+ *
+ * @param place where it goes; its UID is the lowest that the message can get
+ * @param messageId empty if it has none
+ * @param staged when the intent was made
+ * @param replaces an earlier copy, which goes once this one is there
+ */
+record Append(
+    Copy place,
+    Digest digest,
+    @Nullable Instant received,
+    String messageId,
+    Instant staged,
+    @Nullable Copy replaces) {
+  /** Empty if the intent is not to append. */
+  static Optional<Append> of(Receipt intent) {
+    Map<String, Object> fields = Json.object(intent.detail());
+    if (!(fields.get("staged") instanceof Number staged)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Append(
+            Copy.of(fields),
+            new Digest(Objects.requireNonNull(intent.sha256()), intent.size()),
+            fields.get("received") instanceof Number time
+                ? Instant.ofEpochSecond(time.longValue())
+                : null,
+            String.valueOf(fields.get("messageId")),
+            Instant.ofEpochSecond(staged.longValue()),
+            fields.get("replaces") instanceof Map<?, ?> earlier ? Copy.of(earlier) : null));
+  }
+
+  Receipt intent(String account) {
+    Map<String, Object> fields = place.fields();
+    fields.put("messageId", messageId);
+    fields.put("staged", staged.getEpochSecond());
+    if (received != null) {
+      fields.put("received", received.getEpochSecond());
+    }
+    if (replaces != null) {
+      fields.put("replaces", replaces.fields());
+    }
+    return Receipt.of(Copy.url(account, place.folder()), digest).withDetail(Json.write(fields));
+  }
+}

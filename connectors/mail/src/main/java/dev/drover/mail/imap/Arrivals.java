@@ -1,0 +1,222 @@
+package dev.drover.mail.imap;
+
+import dev.drover.api.Claims;
+import dev.drover.api.Context;
+import dev.drover.api.Finding;
+import dev.drover.api.ItemException;
+import dev.drover.api.Receipt;
+import dev.drover.mail.internal.FlagChange;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.eclipse.angus.mail.iap.Argument;
+import org.jspecify.annotations.Nullable;
+
+/** Looks among a folder's newest messages for an append whose reply never came. */
+final class Arrivals {
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** In a folder that others keep adding to, the wait ends after so many settle times. */
+  private static final int MOST_SETTLE_TIMES = 5;
+
+  /** Past so many arrivals, the server picks the likely ones. */
+  private static final int MOST_LISTED = 10_000;
+
+  private static final String ATTRIBUTES = " FLAGS INTERNALDATE ENVELOPE";
+
+  private final ImapSession session;
+  private final long settleNanos;
+  private final long began = System.nanoTime();
+  private final NavigableMap<Long, Fetched> messages = new TreeMap<>();
+  private final Map<Long, String> hashes = new HashMap<>();
+  private long settled;
+  private @Nullable OpenFolder folder;
+  private long listedFrom = Long.MAX_VALUE;
+  private long listedAt;
+
+  Arrivals(ImapSession session, Duration settleTime) {
+    this.session = session;
+    settleNanos = settleTime.toNanos();
+    settled = began + settleNanos;
+  }
+
+  Finding find(Append append, Claims claims, Context context) throws IOException {
+    while (true) {
+      long looked = System.nanoTime();
+      Optional<Copy> found;
+      try {
+        found = locate(append, claims, context);
+      } catch (ItemException e) {
+        if (new Copies(session, context).exists(append.place().folder())) {
+          throw e;
+        }
+        return new Finding.Absent();
+      }
+      if (found.isPresent()) {
+        Receipt receipt = found.get().receipt(session.account(), append.digest());
+        // With other flags it may have been sent for a twin, and is then given this one's.
+        return found.get().flags().equals(append.place().flags())
+            ? new Finding.Delivered(receipt)
+            : new Finding.Partial(receipt);
+      }
+      if (listedAt - settled >= 0) {
+        return doubt(append, claims, context).orElseGet(Finding.Absent::new);
+      }
+      // The server may still be storing what a lost connection had sent.
+      context.checkStop();
+      LockSupport.parkNanos(Math.min(POLL_NANOS, settled - looked));
+      listedAt = looked - FRESH_NANOS;
+    }
+  }
+
+  /**
+   * Brings the arrivals up to date. Intents come in bursts, and those of one burst share a listing.
+   */
+  private void list(Append append) throws IOException {
+    Copy place = append.place();
+    OpenFolder before = folder;
+    boolean sameFolder =
+        before != null && before.folder().wireName().equals(place.folder().wireName());
+    long now = System.nanoTime();
+    if (sameFolder
+        && session.folder().equals(Optional.ofNullable(before))
+        && listedFrom <= lowestUid(place)
+        && now - listedAt < FRESH_NANOS) {
+      return;
+    }
+    OpenFolder open = session.examine(place.folder());
+    folder = open;
+    if (before == null || !sameFolder || before.validity() != open.validity()) {
+      hashes.clear();
+    } else if (open.nextUid() > before.nextUid()) {
+      settled = began + Math.min(now - began + settleNanos, MOST_SETTLE_TIMES * settleNanos);
+    }
+    long from = lowestUid(place);
+    boolean many = Math.min(open.messages(), open.nextUid() - from) > MOST_LISTED;
+    messages.clear();
+    listedFrom = Long.MAX_VALUE;
+    if (open.messages() > 0) {
+      for (String set :
+          many ? Uids.sets(session.search(likely(append, from))) : List.of(from + ":*")) {
+        session.describe(set, ATTRIBUTES, message -> messages.put(message.uid, message));
+      }
+    }
+    listedFrom = many ? Long.MAX_VALUE : from;
+    listedAt = now;
+  }
+
+  private long lowestUid(Copy place) {
+    return Objects.requireNonNull(folder).validity() == place.validity() ? place.uid() : 1;
+  }
+
+  private static Argument likely(Append append, long from) {
+    long size = append.digest().size();
+    String sized = "(LARGER " + Math.max(0, size - 1) + " SMALLER " + (size + 1) + ")";
+    Argument search = new Argument().writeAtom("UID " + from + ":*");
+    return append.messageId().isEmpty()
+        ? search.writeAtom(sized)
+        : search.writeAtom("OR " + sized + " HEADER Message-ID").writeString(append.messageId());
+  }
+
+  /** Those that could be the message, going by all but their bytes; the likeliest first. */
+  private List<Fetched> suspects(Append append, Context context) throws IOException {
+    List<Fetched> suspects =
+        messages.tailMap(lowestUid(append.place())).values().stream()
+            .filter(
+                it ->
+                    it.size == append.digest().size()
+                        || sharesId(it, append)
+                        || hasTime(it, append))
+            .filter(it -> hasTime(it, append) || mayBeStamped(it, append))
+            .sorted(Comparator.comparing(it -> !hasFlags(it, append)))
+            .toList();
+    if (!suspects.stream().allMatch(it -> hashes.containsKey(it.uid))) {
+      // The neighbours will be asked for next, and cost no further round trip now.
+      Set<Fetched> wanted = new HashSet<>(suspects);
+      messages.tailMap(suspects.get(0).uid).values().stream()
+          .limit(Uids.ALWAYS_FIT)
+          .forEach(wanted::add);
+      wanted.removeIf(it -> hashes.containsKey(it.uid));
+      hashes.putAll(new Copies(session, context).hashes(wanted));
+    }
+    return suspects;
+  }
+
+  private static boolean sharesId(Fetched message, Append append) {
+    return !append.messageId().isEmpty() && message.messageId.equals(append.messageId());
+  }
+
+  private static boolean hasTime(Fetched message, Append append) {
+    return append.received() != null && append.received().equals(message.received);
+  }
+
+  /** Some servers put their own time on an append. An older time belongs to another message. */
+  private static boolean mayBeStamped(Fetched message, Append append) {
+    Instant received = message.received;
+    return received == null
+        || append.received() == null
+        || append.received().isBefore(Instant.ofEpochSecond(1))
+        || received.isAfter(append.staged().minus(Duration.ofDays(1)));
+  }
+
+  private static boolean hasFlags(Fetched message, Append append) {
+    FlagChange change = FlagChange.between(message.flags, append.place().flags());
+    return change.added().isEmpty() && change.removed().isEmpty();
+  }
+
+  /** Claims an arrival with the message's bytes, and gives it with the flags that it has. */
+  Optional<Copy> locate(Append append, Claims claims, Context context) throws IOException {
+    list(append);
+    String hash = append.digest().sha256();
+    for (Fetched message : suspects(append, context)) {
+      Copy copy = copy(append, message);
+      if (hash.equals(hashes.get(message.uid)) && copy.claim(claims, session.account(), hash)) {
+        return Optional.of(hasFlags(message, append) ? copy : copy.withFlags(message.flags));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** An unclaimed arrival that resembles the message may be it, rewritten by the server. */
+  private Optional<Finding> doubt(Append append, Claims claims, Context context)
+      throws IOException {
+    for (Fetched message : suspects(append, context)) {
+      String hash = hashes.get(message.uid);
+      boolean resembles =
+          sharesId(message, append) || (append.messageId().isEmpty() && hasTime(message, append));
+      if (hash == null || (resembles && isUnclaimed(copy(append, message), hash, claims))) {
+        return Optional.of(
+            new Finding.Unknown(
+                "UID %d of %s may be this message, but %s. If it is not, move it to another folder and run again."
+                    .formatted(
+                        message.uid,
+                        Copy.url(session.account(), append.place().folder()),
+                        hash == null ? "it cannot be read" : "its bytes differ")));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private boolean isUnclaimed(Copy copy, String hash, Claims claims) {
+    boolean free = copy.claim(claims, session.account(), hash);
+    claims.release(copy.claimNames(session.account(), hash));
+    return free;
+  }
+
+  private Copy copy(Append append, Fetched message) {
+    return append.place().at(Objects.requireNonNull(folder).validity(), message.uid);
+  }
+}

@@ -1,0 +1,186 @@
+package dev.drover.mail.imap;
+
+import dev.drover.api.Context;
+import dev.drover.api.Digest;
+import dev.drover.api.DroverException;
+import dev.drover.api.ItemException;
+import dev.drover.api.Receipt;
+import dev.drover.api.VanishedException;
+import dev.drover.api.Verdict;
+import dev.drover.mail.internal.FlagChange;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.eclipse.angus.mail.imap.protocol.IMAPResponse;
+
+/** Reads back, changes and removes messages that are in the target. */
+record Copies(ImapSession session, Context context) {
+  static final String DELETED = "\\Deleted";
+
+  /** A change to one message's flags, and whom to tell how it went. */
+  record Change(Copy copy, FlagChange flags, Runnable done, Consumer<ItemException> failed) {}
+
+  /** By UID, the SHA-256 of those messages of the open folder that can be read. */
+  Map<Long, String> hashes(Collection<Fetched> messages) throws IOException {
+    Map<Long, Long> sizes = new HashMap<>();
+    messages.forEach(message -> sizes.put(message.uid, message.size));
+    return hashes(sizes, new HashMap<>());
+  }
+
+  private Map<Long, String> hashes(Map<Long, Long> sizes, Map<Long, DroverException> failures)
+      throws IOException {
+    session.settle();
+    Map<Long, String> hashes = new HashMap<>();
+    Fetcher fetcher = new Fetcher(session, sizes, context);
+    for (MessageStream message; (message = fetcher.next()) != null; ) {
+      context.checkStop();
+      try {
+        hashes.put(message.uid(), Digest.of(message).sha256());
+      } catch (ItemException | VanishedException e) {
+        failures.put(message.uid(), e);
+      }
+    }
+    failures.putAll(fetcher.failures());
+    return hashes;
+  }
+
+  List<Verdict> verify(List<Receipt> receipts) throws IOException {
+    Map<Folder, Map<Receipt, Copy>> byFolder = new LinkedHashMap<>();
+    for (Receipt receipt : receipts) {
+      Copy copy = Copy.of(receipt);
+      byFolder.computeIfAbsent(copy.folder(), any -> new HashMap<>()).put(receipt, copy);
+    }
+    Map<Receipt, Verdict> verdicts = new HashMap<>();
+    for (Map.Entry<Folder, Map<Receipt, Copy>> entry : byFolder.entrySet()) {
+      try {
+        verify(session.examine(entry.getKey()), entry.getValue(), verdicts);
+      } catch (ItemException e) {
+        Verdict verdict =
+            exists(entry.getKey())
+                ? Verdict.unreadable(String.valueOf(e.getMessage()))
+                : Verdict.missing("its folder is gone");
+        entry.getValue().keySet().forEach(receipt -> verdicts.put(receipt, verdict));
+      }
+    }
+    return receipts.stream().map(verdicts::get).toList();
+  }
+
+  private void verify(OpenFolder folder, Map<Receipt, Copy> copies, Map<Receipt, Verdict> verdicts)
+      throws IOException {
+    Map<Long, Long> sizes = new HashMap<>();
+    copies.forEach(
+        (receipt, copy) -> {
+          if (copy.validity() == folder.validity()) {
+            sizes.put(copy.uid(), receipt.size());
+          }
+        });
+    Map<Long, DroverException> failures = new HashMap<>();
+    Map<Long, String> hashes = hashes(sizes, failures);
+    copies.forEach(
+        (receipt, copy) -> {
+          String hash = hashes.get(copy.uid());
+          Verdict verdict;
+          if (copy.validity() != folder.validity()) {
+            verdict = Verdict.missing("its folder has been renumbered or made anew");
+          } else if (hash != null) {
+            verdict =
+                hash.equals(receipt.sha256())
+                    ? Verdict.same()
+                    : Verdict.different("the server gives other bytes than it was sent");
+          } else if (failures.get(copy.uid()) instanceof ItemException why) {
+            verdict = Verdict.unreadable(String.valueOf(why.getMessage()));
+          } else {
+            verdict = Verdict.missing("the message is no longer in its folder");
+          }
+          verdicts.put(receipt, verdict);
+        });
+  }
+
+  boolean exists(Folder folder) throws IOException {
+    return Folder.list(session, folder.wireName()).stream()
+        .anyMatch(it -> it.wireName().equals(folder.wireName()));
+  }
+
+  /** Applies changes in one folder, with one command for all that are alike. */
+  void change(List<Change> changes) throws IOException {
+    OpenFolder folder;
+    try {
+      folder = session.select(changes.get(0).copy().folder());
+    } catch (ItemException e) {
+      changes.forEach(change -> change.failed().accept(e));
+      return;
+    }
+    Set<Long> existing =
+        session.existing(changes.stream().map(change -> change.copy().uid()).toList());
+    Map<FlagChange, List<Change>> alike = new LinkedHashMap<>();
+    for (Change change : changes) {
+      Copy copy = change.copy();
+      if (copy.validity() == folder.validity() && existing.contains(copy.uid())) {
+        alike.computeIfAbsent(change.flags(), any -> new ArrayList<>()).add(change);
+      } else {
+        change
+            .failed()
+            .accept(
+                ItemException.conflict(
+                    "UID " + copy.uid() + " of " + Copy.url(session.account(), copy.folder())));
+      }
+    }
+    for (Map.Entry<FlagChange, List<Change>> entry : alike.entrySet()) {
+      List<Long> uids = entry.getValue().stream().map(change -> change.copy().uid()).toList();
+      try {
+        store(uids, "+", entry.getKey().added().stream().filter(folder::keeps).toList());
+        store(uids, "-", entry.getKey().removed().stream().filter(folder::keeps).toList());
+        entry.getValue().forEach(change -> change.done().run());
+      } catch (ItemException e) {
+        entry.getValue().forEach(change -> change.failed().accept(e));
+      }
+    }
+  }
+
+  private void store(List<Long> uids, String sign, List<String> flags) throws IOException {
+    for (String set : flags.isEmpty() ? List.<String>of() : Uids.sets(uids)) {
+      require("UID STORE " + set + " " + sign + "FLAGS.SILENT (" + String.join(" ", flags) + ")");
+    }
+  }
+
+  void remove(Copy copy) throws IOException {
+    if (!session.offers("UIDPLUS")) {
+      throw new ItemException(
+          "cannot-remove",
+          session.account()
+              + " lacks UIDPLUS, so removing one message would also remove all that are marked as deleted. Delete it in a mail program.");
+    }
+    if (session.select(copy.folder()).validity() == copy.validity()) {
+      store(List.of(copy.uid()), "+", List.of(DELETED));
+      require("UID EXPUNGE " + copy.uid());
+    }
+  }
+
+  /** Removes a copy that a new one stands in for, if it is Drover's to remove. */
+  void removeReplaced(Copy copy) throws IOException {
+    try {
+      if (!copy.adopted() && exists(copy.folder())) {
+        remove(copy);
+      }
+    } catch (ItemException e) {
+      context.warn(
+          "A message was delivered anew, and an earlier copy may remain: " + e.getMessage());
+    }
+  }
+
+  private void require(String command) throws IOException {
+    IMAPResponse reply = session.run(command);
+    if (!reply.isOK()) {
+      throw new ItemException(
+          "refused",
+          "%s refused to change the message (%s). Check the account's rights in its folder."
+              .formatted(session.account(), Refusals.text(reply)));
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.drover.mail.imap;
+
+import dev.drover.api.Claims;
+import dev.drover.api.Digest;
+import dev.drover.api.Json;
+import dev.drover.api.Receipt;
+import dev.drover.mail.internal.Messages;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A message in the target, as its receipt's detail holds it.
+ *
+ * @param flags what the source's were at the last delivery
+ * @param adopted whether it was there before Drover came
+ */
+record Copy(Folder folder, long validity, long uid, List<String> flags, boolean adopted) {
+  static Copy of(Receipt receipt) {
+    return of(Json.object(receipt.detail()));
+  }
+
+  static Copy of(Map<?, ?> fields) {
+    return new Copy(
+        new Folder(
+            String.valueOf(fields.get("folder")), String.valueOf(fields.get("separator")), ""),
+        Long.parseLong(String.valueOf(fields.get("validity"))),
+        Long.parseLong(String.valueOf(fields.get("uid"))),
+        Messages.strings(fields.get("flags")),
+        Boolean.TRUE.equals(fields.get("adopted")));
+  }
+
+  Map<String, Object> fields() {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    fields.put("folder", folder.wireName());
+    fields.put("separator", folder.separator());
+    fields.put("validity", validity);
+    fields.put("uid", uid);
+    fields.put("flags", flags);
+    fields.put("adopted", adopted);
+    return fields;
+  }
+
+  static String url(String account, Folder folder) {
+    return account + "/" + folder.id();
+  }
+
+  Receipt receipt(String account, Digest digest) {
+    return Receipt.of(url(account, folder) + ";UIDVALIDITY=" + validity + "/;UID=" + uid, digest)
+        .withEffect(adopted ? Receipt.Effect.ADOPTED : Receipt.Effect.CREATED)
+        .withDetail(Json.write(fields()));
+  }
+
+  /** Makes this the one document that the message stands for. False if another has done so. */
+  boolean claim(Claims claims, String account, String sha256) {
+    return claims.claim(claimNames(account, sha256));
+  }
+
+  /** With the hash in it, a server that uses a UID again cannot make a new message look taken. */
+  List<String> claimNames(String account, String sha256) {
+    return List.of(
+        url(account, folder) + ";" + validity + ";" + uid + ";" + sha256.substring(0, 16));
+  }
+
+  Copy at(long validity, long uid) {
+    return new Copy(folder, validity, uid, flags, adopted);
+  }
+
+  Copy withFlags(List<String> flags) {
+    return new Copy(folder, validity, uid, flags, adopted);
+  }
+}

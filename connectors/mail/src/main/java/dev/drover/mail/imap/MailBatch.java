@@ -1,0 +1,246 @@
+package dev.drover.mail.imap;
+
+import dev.drover.api.Bytes;
+import dev.drover.api.Context;
+import dev.drover.api.Digest;
+import dev.drover.api.Document;
+import dev.drover.api.ItemException;
+import dev.drover.api.Json;
+import dev.drover.api.Receipt;
+import dev.drover.api.Sink;
+import dev.drover.api.Spool;
+import dev.drover.api.TransientException;
+import dev.drover.api.Verdict;
+import dev.drover.api.Write;
+import dev.drover.mail.internal.FlagChange;
+import dev.drover.mail.internal.Messages;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** One thread's appends and changes of flags between two commits. */
+final class MailBatch implements Sink.Batch {
+  private final ImapSession session;
+  private final TargetFolders folders;
+  private final Context context;
+  private final Copies copies;
+  private final Map<TargetFolders.Target, List<Outgoing>> outgoing = new LinkedHashMap<>();
+  private final Map<Folder, List<Copies.Change>> changes = new LinkedHashMap<>();
+
+  MailBatch(ImapSession session, TargetFolders folders, Context context) {
+    this.session = session;
+    this.folders = folders;
+    this.context = context;
+    copies = new Copies(session, context);
+  }
+
+  @Override
+  public Receipt stage(Write write) throws IOException {
+    Document message = write.document();
+    Bytes content = Messages.require(message).bytes();
+    List<String> flags = Outgoing.flags(message, context);
+    Receipt previous = write.previous().orElse(null);
+    if (previous != null && !write.contentChanged() && !write.repair()) {
+      return stageChange(write, previous, flags);
+    }
+    TargetFolders.Target target = folders.open(folders.of(message, session), session);
+    OpenFolder opened = target.opened();
+    Spool bytes = context.spool(() -> new CrlfStream(content.open()));
+    Outgoing.requireRoom(bytes.size(), session);
+    Digest digest = bytes.digest();
+    Copy replaces = null;
+    if (previous != null) {
+      replaces = Copy.of(previous);
+      boolean same =
+          digest.sha256().equals(previous.sha256())
+              && replaces.folder().wireName().equals(opened.folder().wireName());
+      if (!write.repair() && same) {
+        return stageChange(write, previous, flags);
+      }
+      if (!write.repair()
+          && copies.verify(List.of(previous)).get(0).state() != Verdict.State.SAME) {
+        throw ItemException.conflict(previous.target());
+      }
+    }
+    Copy place = new Copy(opened.folder(), opened.validity(), target.nextUid().get(), flags, false);
+    Append append =
+        new Append(
+            place,
+            digest,
+            Outgoing.arrival(message),
+            Outgoing.messageId(bytes),
+            Instant.now(),
+            replaces);
+    outgoing
+        .computeIfAbsent(target, any -> new ArrayList<>())
+        .add(new Outgoing(write, append, bytes, Outgoing.kept(flags, opened::keeps, context)));
+    return append.intent(session.account());
+  }
+
+  private Receipt stageChange(Write write, Receipt previous, List<String> flags) {
+    Copy copy = Copy.of(previous);
+    Receipt receipt = previous.withDetail(Json.write(copy.withFlags(flags).fields()));
+    changes
+        .computeIfAbsent(copy.folder(), any -> new ArrayList<>())
+        .add(
+            new Copies.Change(
+                copy,
+                FlagChange.between(copy.flags(), flags),
+                () -> write.delivered(receipt),
+                write::failed));
+    return receipt;
+  }
+
+  @Override
+  public void publish() throws IOException {
+    for (List<Copies.Change> ofFolder : changes.values()) {
+      copies.change(ofFolder);
+    }
+    for (Map.Entry<TargetFolders.Target, List<Outgoing>> entry : outgoing.entrySet()) {
+      List<Outgoing> messages = adopt(entry.getKey(), entry.getValue());
+      // Some mail programs show a folder in the order of its UIDs.
+      messages.sort(
+          Comparator.comparing(
+              it -> Objects.requireNonNullElse(it.append().received(), Instant.MAX)));
+      append(entry.getKey(), messages);
+    }
+  }
+
+  /** Lets each message take an identical one that the folder held already, and gives the rest. */
+  private List<Outgoing> adopt(TargetFolders.Target target, List<Outgoing> messages)
+      throws IOException {
+    Residents residents = target.residents();
+    Set<Long> sizes = messages.stream().map(it -> it.bytes().size()).collect(Collectors.toSet());
+    Map<String, List<Residents.Resident>> byHash = residents.withSizes(sizes, session, context);
+    List<Outgoing> rest = new ArrayList<>();
+    List<Copies.Change> gains = new ArrayList<>();
+    Map<Outgoing, Copy> adopted = new LinkedHashMap<>();
+    for (Outgoing message : messages) {
+      Append append = message.append();
+      Residents.Resident twin =
+          claimTwin(message, byHash.getOrDefault(append.digest().sha256(), List.of()), residents)
+              .orElse(null);
+      if (twin == null) {
+        rest.add(message);
+        continue;
+      }
+      Copy copy =
+          new Copy(
+              append.place().folder(),
+              append.place().validity(),
+              twin.attributes().uid,
+              append.place().flags(),
+              true);
+      Runnable done =
+          () -> {
+            residents.markAdopted(twin);
+            adopted.put(message, copy);
+          };
+      List<String> gained =
+          FlagChange.between(twin.attributes().flags, message.keptFlags()).added();
+      // Marking the user's own message as deleted would have the next expunge take it.
+      List<String> harmless =
+          gained.stream().filter(flag -> !flag.equalsIgnoreCase(Copies.DELETED)).toList();
+      gains.add(
+          new Copies.Change(
+              copy, new FlagChange(harmless, List.of()), done, message.write()::failed));
+    }
+    if (!gains.isEmpty()) {
+      copies.change(gains);
+    }
+    for (Map.Entry<Outgoing, Copy> entry : adopted.entrySet()) {
+      deliver(entry.getKey(), entry.getValue());
+    }
+    return rest;
+  }
+
+  /**
+   * The order is the same in every run, so a message finds again the twin it claimed before a kill.
+   */
+  private Optional<Residents.Resident> claimTwin(
+      Outgoing message, List<Residents.Resident> twins, Residents residents) {
+    Append append = message.append();
+    boolean deleted = append.place().flags().contains(Copies.DELETED);
+    return twins.stream()
+        .filter(
+            twin ->
+                !residents.isAdopted(twin)
+                    && (deleted || !twin.attributes().flags.contains(Copies.DELETED)))
+        .sorted(
+            Comparator.comparing(
+                twin -> !Objects.equals(twin.attributes().received, append.received())))
+        .filter(
+            twin ->
+                append
+                    .place()
+                    .at(append.place().validity(), twin.attributes().uid)
+                    .claim(message.write(), session.account(), twin.sha256()))
+        .findFirst();
+  }
+
+  private void append(TargetFolders.Target target, List<Outgoing> messages) throws IOException {
+    Appender appender = new Appender(session, target.opened().folder(), context);
+    boolean taken = false;
+    try {
+      appender.send(messages);
+    } finally {
+      // What the server confirmed before a failure keeps its receipt.
+      for (Appender.Stored stored : appender.stored()) {
+        target.passed(stored.copy());
+        if (stored
+            .copy()
+            .claim(
+                stored.message().write(),
+                session.account(),
+                stored.message().append().digest().sha256())) {
+          deliver(stored.message(), stored.copy());
+        } else {
+          taken = true;
+        }
+      }
+    }
+    Arrivals arrivals = new Arrivals(session, Duration.ZERO);
+    for (Outgoing message : appender.unnumbered()) {
+      Copy copy = arrivals.locate(message.append(), message.write(), context).orElse(null);
+      if (copy != null) {
+        target.passed(copy);
+        deliver(message, copy.withFlags(message.append().place().flags()));
+      } else {
+        message
+            .write()
+            .failed(
+                new ItemException(
+                    "unconfirmed",
+                    session.account()
+                        + " took the message, but gave no UID for it and does not show it unchanged. Run again, and Drover looks for it before sending it."));
+      }
+    }
+    if (taken) {
+      throw new TransientException(
+          "An identical message that was being recovered took the place of one just appended.");
+    }
+  }
+
+  private void deliver(Outgoing message, Copy copy) throws IOException {
+    Copy replaced = message.append().replaces();
+    if (replaced != null
+        && !(replaced.uid() == copy.uid()
+            && replaced.validity() == copy.validity()
+            && replaced.folder().wireName().equals(copy.folder().wireName()))) {
+      copies.removeReplaced(replaced);
+    }
+    message.write().delivered(copy.receipt(session.account(), message.append().digest()));
+  }
+
+  @Override
+  public void close() {}
+}
