@@ -26,6 +26,7 @@
     <module>connectors/tables</module>
     <module>connectors/s3</module>
     <module>connectors/cmis</module>
+    <module>examples/plugin</module>
     <module>worker</module>
   </modules>
 

@@ -3,14 +3,17 @@ package dev.drover.worker.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.engine.map.Nearest;
 import dev.drover.engine.map.Scalars;
 import dev.drover.engine.run.Stop;
 import java.time.DateTimeException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -68,7 +71,19 @@ public final class Main {
   /** Runs a command in this process, and gives its exit code. */
   public static int execute(
       Terminal terminal, Stop stop, Map<String, String> environment, String... given) {
-    String[] arguments = given.length == 0 ? new String[] {DEFAULT_COMMAND} : given;
+    boolean named =
+        given.length > 0 && (!given[0].startsWith("--") || given[0].matches("--(help|version)"));
+    String[] arguments =
+        named
+            ? given
+            : Stream.concat(Stream.of(DEFAULT_COMMAND), Arrays.stream(given))
+                .toArray(String[]::new);
+    if (!COMMANDS.containsKey(arguments[0]) && !arguments[0].startsWith("-")) {
+      terminal.error(
+          "There is no command \"%s\". %s See --help."
+              .formatted(arguments[0], Nearest.hint(arguments[0], COMMANDS.keySet())));
+      return Exit.INVALID;
+    }
     CommandLine line =
         commandLine(COMMANDS.containsKey(arguments[0]) ? Set.of(arguments[0]) : COMMANDS.keySet());
     line.setOut(terminal.out()).setErr(terminal.err());

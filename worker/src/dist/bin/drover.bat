@@ -1,0 +1,1 @@
+@call "%~dp0..\startup-worker.bat" %*
