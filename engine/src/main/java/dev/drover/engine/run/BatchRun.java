@@ -13,9 +13,13 @@ import dev.drover.engine.ledger.Tally;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Takes one batch to its end through as many attempts as that needs. Safe to repeat. */
 final class BatchRun {
+  private static final Logger log = LoggerFactory.getLogger(BatchRun.class);
+
   /** So many items in a row that cannot get through mean that the server is at fault, not they. */
   private static final int MOST_SUSPECTS = 3;
 
@@ -113,6 +117,7 @@ final class BatchRun {
     ItemException failure =
         new ItemException(
             "connection", why.getMessage() + " This happened on every try of it.", why);
+    log.info("failed: {}: {}", entry.item().label(), failure.getMessage());
     Tally tally = new Tally();
     tally.settled(ItemState.FAILED, entry.item().size());
     ledger.durably(
