@@ -77,7 +77,7 @@ record FolderRules(Template template, Map<String, String> renames, boolean match
         .orElse("");
   }
 
-  private static String name(List<String> path, Layout layout) {
+  static String name(List<String> path, Layout layout) {
     String separator = layout.separator().isEmpty() ? "/" : layout.separator();
     String lookAlike = String.valueOf((char) (separator.charAt(0) + FULL_WIDTH));
     List<String> levels = new ArrayList<>();
