@@ -1,5 +1,6 @@
 package dev.drover.testkit;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.api.Json;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /** A map that runs in another JVM, on the test's class path. Closing it kills it. */
 public final class MapProcess implements AutoCloseable {
@@ -36,7 +38,8 @@ public final class MapProcess implements AutoCloseable {
     this.output = output;
   }
 
-  static MapProcess start(Path state, String json, Inputs inputs, List<String> jvmFlags) {
+  static MapProcess start(
+      Path state, @Nullable String ledger, String json, Inputs inputs, List<String> jvmFlags) {
     try {
       Path map =
           Files.writeString(
@@ -50,7 +53,8 @@ public final class MapProcess implements AutoCloseable {
               Main.class.getName(),
               state.toString(),
               map.toString(),
-              Json.write(inputs.parameters())));
+              Json.write(inputs.parameters()),
+              requireNonNullElse(ledger, "")));
       Path output = Path.of(map + ".log");
       ProcessBuilder builder =
           new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
@@ -103,7 +107,8 @@ public final class MapProcess implements AutoCloseable {
           MapLoader.load(
               Catalog.discover(), MapText.read(Path.of(arguments[1])), Inputs.of(parameters));
       RunSummary summary;
-      try (Engine engine = Engine.open(Path.of(arguments[0]), null)) {
+      try (Engine engine =
+          Engine.open(Path.of(arguments[0]), arguments[3].isEmpty() ? null : arguments[3])) {
         summary =
             LocalRun.start(engine, map, RunOptions.of(RunOptions.Mode.RUN), new Stop())
                 .execute()

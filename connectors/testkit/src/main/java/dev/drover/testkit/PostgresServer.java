@@ -78,6 +78,12 @@ public final class PostgresServer implements AutoCloseable {
     return url(name);
   }
 
+  /** The whole URL of a ledger that nobody has used yet. */
+  public String newLedger() {
+    return "%s?user=%s&password=%s&currentSchema=ledger%d"
+        .formatted(url("postgres"), USER, PASSWORD, databases.incrementAndGet());
+  }
+
   /** Stops it as a crash would. */
   public void crash() {
     call("pg_ctl", "stop", "--mode=immediate");

@@ -45,19 +45,21 @@ public final class TestMap {
   private static final Map<String, Object> QUICK_RETRY = Map.of("delay", "5ms", "maxDelay", "50ms");
 
   private final Path state;
+  private final @Nullable String ledger;
   private final String json;
   private final Inputs inputs;
   private @Nullable RunResult last;
 
-  private TestMap(Path state, String json, Inputs inputs) {
+  private TestMap(Path state, @Nullable String ledger, String json, Inputs inputs) {
     this.state = state;
+    this.ledger = ledger;
     this.json = json;
     this.inputs = inputs;
   }
 
   /** A map from its text. Maps made with the same folder share a ledger. */
   public static TestMap of(Path folder, String json) {
-    return new TestMap(folder.resolve("state"), json, Inputs.of(Map.of()));
+    return new TestMap(folder.resolve("state"), null, json, Inputs.of(Map.of()));
   }
 
   /** A map called {@code test} that retries without delay. */
@@ -83,19 +85,24 @@ public final class TestMap {
   public TestMap with(String field, Object value) {
     Map<String, Object> changed = new LinkedHashMap<>(Json.object(json));
     changed.put(field, value);
-    return new TestMap(state, Json.write(changed), inputs);
+    return new TestMap(state, ledger, Json.write(changed), inputs);
+  }
+
+  /** The map with the ledger at a JDBC URL, or with null the one in its folder. */
+  public TestMap ledger(@Nullable String url) {
+    return new TestMap(state, url, json, inputs);
   }
 
   public TestMap param(String name, Object value) {
     Map<String, String> parameters = new HashMap<>(inputs.parameters());
     parameters.put(name, value.toString());
-    return new TestMap(state, json, inputs.withParameters(parameters));
+    return new TestMap(state, ledger, json, inputs.withParameters(parameters));
   }
 
   public TestMap env(String name, String value) {
     Map<String, String> environment = new HashMap<>(inputs.environment());
     environment.put(name, value);
-    return new TestMap(state, json, inputs.withEnvironment(environment));
+    return new TestMap(state, ledger, json, inputs.withEnvironment(environment));
   }
 
   /**
@@ -181,13 +188,13 @@ public final class TestMap {
 
   /** Runs the map in a process of its own, which can be killed or given a small heap. */
   public MapProcess start(String... jvmFlags) {
-    return MapProcess.start(state, json, inputs, List.of(jvmFlags));
+    return MapProcess.start(state, ledger, json, inputs, List.of(jvmFlags));
   }
 
   /** Does anything else with the map and its ledger. */
   public <T> T withEngine(BiFunction<Engine, MigrationMap, T> work) {
     MigrationMap map = load();
-    try (Engine engine = Engine.open(state, null)) {
+    try (Engine engine = Engine.open(state, ledger)) {
       return work.apply(engine, map);
     }
   }

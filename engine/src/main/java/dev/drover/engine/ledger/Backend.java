@@ -1,26 +1,64 @@
 package dev.drover.engine.ledger;
 
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What differs between the databases that can hold a ledger. */
-interface Backend {
+interface Backend extends AutoCloseable {
   /** Where the ledger is, without secrets. */
   String location();
 
+  /** True if each statement is a round trip, and several connections can write at once. */
+  boolean isServer();
+
   java.sql.Connection connect() throws SQLException;
 
-  /** Starts a transaction. One that is not durable may be lost to a power cut, but never alone. */
-  void begin(java.sql.Connection connection, boolean durable) throws SQLException;
+  /**
+   * Starts a transaction. One that is not durable may be lost to a power cut, but never alone.
+   *
+   * @return false if this is a further try of a transaction that turns out to have committed
+   */
+  boolean begin(Link link, boolean durable) throws SQLException;
 
-  /** Rewrites the schema's statements in this database's dialect. */
-  String ddl(String statement);
+  /** Ends a transaction. */
+  void end(Link link, boolean commit) throws SQLException;
+
+  /** Rewrites a statement, which is written for SQLite, in this database's dialect. */
+  String translate(String statement);
+
+  /** A value as the database is given it. */
+  default @Nullable Object store(@Nullable Object value) {
+    return value;
+  }
+
+  /** The rows, with their values as they were before {@link #store}. */
+  default ResultSet restore(ResultSet rows) {
+    return rows;
+  }
+
+  /** Whether the work that failed so may succeed on a new connection. */
+  default boolean passes(SQLException failure) {
+    return false;
+  }
 
   /** The ledger's format version; 0 if it is empty. */
   int format(Database database);
 
   void setFormat(Database database, int version);
 
+  /** Waits for every other transaction that has called this, and holds up those that come later. */
+  default void excludeOthers(Database database) {}
+
   /** Takes a lock that ends with this process, however that ends. */
   Optional<JobLock> tryLock(String name);
+
+  boolean isLocked(Database database, String name);
+
+  /** Tidies up after a connection that is about to be closed for good. */
+  default void retire(Link link) throws SQLException {}
+
+  @Override
+  default void close() {}
 }

@@ -1,28 +1,34 @@
 package dev.drover.engine.ledger;
 
-import dev.drover.api.DroverException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.drover.api.Digest;
 import dev.drover.api.FatalException;
-import dev.drover.api.Json;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The ledger's one connection, which threads take turns on. Any failure of it is fatal. */
+/**
+ * Runs the ledger's statements. A transaction takes effect exactly once, but its work is done again
+ * if the connection breaks, so that work must change nothing outside the ledger.
+ */
 final class Database implements AutoCloseable {
   /** The values in one {@code IN} list. Shorter lists are padded, so that one statement serves. */
   private static final int IN_LIST = 100;
 
   private static final String IN_MARKS = "(" + "?, ".repeat(IN_LIST - 1) + "?)";
+
+  /** At up to four bytes each, this many characters fit an index entry of any database. */
+  private static final int LONGEST_NAME = 500;
 
   /** Reads one row. */
   interface Row<T> {
@@ -30,17 +36,22 @@ final class Database implements AutoCloseable {
   }
 
   private final Backend backend;
-  private final java.sql.Connection connection;
-  private final Map<String, PreparedStatement> statements = new HashMap<>();
-  private boolean inTransaction;
+  private final Links links;
+  private final Runnable fence;
 
-  Database(Backend backend) {
+  Database(Backend backend, int connections) {
+    this(backend, new Links(backend, connections), () -> {});
+  }
+
+  private Database(Backend backend, Links links, Runnable fence) {
     this.backend = backend;
-    try {
-      connection = backend.connect();
-    } catch (SQLException e) {
-      throw failure(e);
-    }
+    this.links = links;
+    this.fence = fence;
+  }
+
+  /** The same connections, with a check that comes first in each transaction. */
+  Database fenced(Runnable check) {
+    return new Database(backend, links, check);
   }
 
   /** Commits so that a power cut loses nothing. */
@@ -58,68 +69,98 @@ final class Database implements AutoCloseable {
     return transaction(false, work);
   }
 
-  private synchronized <T> T transaction(boolean durable, Supplier<T> work) {
-    if (inTransaction) {
-      return work.get();
+  /** As {@link #quickly}, for statements that may each commit alone, which saves round trips. */
+  <T> T piecemeal(Supplier<T> work) {
+    return backend.isServer() ? links.use(link -> work.get()) : quickly(work);
+  }
+
+  /** Waits for every other transaction that has called this, and holds up those that come later. */
+  void excludeOthers() {
+    backend.excludeOthers(this);
+  }
+
+  private <T> T transaction(boolean durable, Supplier<T> work) {
+    return links.use(new Transaction<>(durable, work));
+  }
+
+  /** Keeps its result from try to try, since a commit whose answer was lost may have counted. */
+  private final class Transaction<T> implements Links.Work<T> {
+    private final boolean durable;
+    private final Supplier<T> work;
+    private boolean numbered;
+    private @Nullable T result;
+
+    Transaction(boolean durable, Supplier<T> work) {
+      this.durable = durable;
+      this.work = work;
     }
-    try {
-      backend.begin(connection, durable);
-    } catch (SQLException e) {
-      throw failure(e);
-    }
-    inTransaction = true;
-    try {
-      T result = work.get();
-      update("COMMIT");
-      return result;
-    } catch (RuntimeException | Error e) {
-      try {
-        update("ROLLBACK");
-      } catch (FatalException alreadyRolledBack) {
-        e.addSuppressed(alreadyRolledBack);
+
+    @Override
+    public T on(Link link) throws SQLException {
+      if (link.inTransaction) {
+        return work.get();
       }
-      throw e;
-    } finally {
-      inTransaction = false;
+      link.transactions += numbered ? 0 : 1;
+      numbered = true;
+      link.inTransaction = true;
+      try {
+        if (backend.begin(link, durable)) {
+          fence.run();
+          result = work.get();
+        }
+        backend.end(link, true);
+        return requireNonNull(result);
+      } catch (SQLException | RuntimeException | Error e) {
+        rollBack(link, e);
+        throw e;
+      } finally {
+        link.inTransaction = false;
+      }
+    }
+
+    private void rollBack(Link link, Throwable reason) {
+      try {
+        if (link.isOpen()) {
+          backend.end(link, false);
+        }
+      } catch (SQLException alreadyRolledBack) {
+        reason.addSuppressed(alreadyRolledBack);
+      }
     }
   }
 
   /** The number of rows changed. */
-  synchronized int update(String sql, @Nullable Object... values) {
-    try {
-      return prepare(sql, values).executeUpdate();
-    } catch (SQLException e) {
-      throw failure(e, sql);
-    }
+  int update(String sql, @Nullable Object... values) {
+    return execute(sql, link -> link.prepare(sql, values).executeUpdate());
   }
 
   /** Runs one statement for each of the things, as a batch. */
-  synchronized <T> void updateEach(
+  <T> void updateEach(
       String sql, Collection<T> things, Function<T, List<@Nullable Object>> values) {
-    try {
-      PreparedStatement statement = null;
-      for (T thing : things) {
-        statement = prepare(sql, values.apply(thing).toArray());
-        statement.addBatch();
-      }
-      if (statement != null) {
-        statement.executeBatch();
-      }
-    } catch (SQLException e) {
-      throw failure(e, sql);
-    }
+    execute(
+        sql,
+        link -> {
+          PreparedStatement statement = null;
+          for (T thing : things) {
+            statement = link.prepare(sql, values.apply(thing).toArray());
+            statement.addBatch();
+          }
+          return statement == null ? 0 : statement.executeBatch().length;
+        });
   }
 
-  synchronized <T> List<T> list(String sql, Row<T> row, @Nullable Object... values) {
-    try (ResultSet rows = prepare(sql, values).executeQuery()) {
-      List<T> found = new ArrayList<>();
-      while (rows.next()) {
-        found.add(row.from(rows));
-      }
-      return found;
-    } catch (SQLException e) {
-      throw failure(e, sql);
-    }
+  <T> List<T> list(String sql, Row<T> row, @Nullable Object... values) {
+    return execute(
+        sql,
+        link -> {
+          try (ResultSet rows = backend.restore(link.prepare(sql, values).executeQuery())) {
+            List<T> found = new ArrayList<>();
+            while (rows.next()) {
+              found.add(row.from(rows));
+            }
+            return found;
+          }
+        });
   }
 
   <T> Optional<T> first(String sql, Row<T> row, @Nullable Object... values) {
@@ -133,6 +174,11 @@ final class Database implements AutoCloseable {
 
   /** A query that ends in {@code IN}, for any number of distinct values. */
   <T> List<T> listIn(String sql, Row<T> row, List<?> among, Object... before) {
+    if (backend.isServer() && !among.isEmpty()) {
+      Object[] values = Arrays.copyOf(before, before.length + 1);
+      values[before.length] = among;
+      return list(sql + " ?", row, values);
+    }
     List<T> found = new ArrayList<>();
     for (int from = 0; from < among.size(); from += IN_LIST) {
       Object[] values = Arrays.copyOf(before, before.length + IN_LIST);
@@ -149,6 +195,11 @@ final class Database implements AutoCloseable {
     return Arrays.asList(values);
   }
 
+  /** What is stored for a name that is only ever looked up, and never read back. */
+  static String indexable(String name) {
+    return name.length() <= LONGEST_NAME ? name : "\2" + Digest.of(name.getBytes(UTF_8)).sha256();
+  }
+
   /** Reads a constant that was stored by its {@link Json#name}. */
   static <E extends Enum<E>> E constant(Class<E> type, String stored) {
     for (E constant : type.getEnumConstants()) {
@@ -159,38 +210,20 @@ final class Database implements AutoCloseable {
     throw new FatalException("The ledger holds an unknown " + type.getSimpleName() + ": " + stored);
   }
 
-  private PreparedStatement prepare(String sql, @Nullable Object[] values) throws SQLException {
-    PreparedStatement statement = statements.get(sql);
-    if (statement == null) {
-      statement = connection.prepareStatement(sql);
-      statements.put(sql, statement);
-    }
-    for (int index = 0; index < values.length; index++) {
-      Object value = values[index];
-      statement.setObject(index + 1, value instanceof Enum<?> each ? Json.name(each) : value);
-    }
-    return statement;
-  }
-
-  private FatalException failure(SQLException e, String sql) {
-    // The driver may have closed a statement that failed.
-    statements.remove(sql);
-    return failure(e);
-  }
-
-  private FatalException failure(SQLException e) {
-    return new FatalException(
-        "The ledger %s failed (%s). Check its disk and permissions, then run again."
-            .formatted(backend.location(), DroverException.reason(e)),
-        e);
+  private <T> T execute(String sql, Links.Work<T> work) {
+    return links.use(
+        link -> {
+          try {
+            return work.on(link);
+          } catch (SQLException e) {
+            link.forget(sql);
+            throw e;
+          }
+        });
   }
 
   @Override
-  public synchronized void close() {
-    try {
-      connection.close();
-    } catch (SQLException e) {
-      throw failure(e);
-    }
+  public void close() {
+    links.close();
   }
 }

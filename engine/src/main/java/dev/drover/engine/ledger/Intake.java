@@ -14,7 +14,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes items into a run: decides which need work, and cuts those into batches. For one thread. */
+/**
+ * Takes items into a run: decides which need work, and cuts those into batches. Safe to repeat, in
+ * any process, by one thread at a time.
+ */
 public final class Intake {
   public static final String REPEATED_KEY = "repeated-key";
 
@@ -47,8 +50,6 @@ public final class Intake {
   private final Job job;
   private final long run;
   private final Plan plan;
-  private long batched;
-  private long underOtherRules;
 
   Intake(Ledger ledger, Job job, long run, Plan plan) {
     this.ledger = ledger;
@@ -60,11 +61,17 @@ public final class Intake {
 
   /** How many unchanged items were delivered under rules other than the map's present ones. */
   public long underOtherRules() {
-    return underOtherRules;
+    return database.number("SELECT other_rules FROM runs WHERE id = ?", run);
   }
 
   public boolean atLimit() {
-    return batched >= plan.limit();
+    return room() <= 0;
+  }
+
+  private long room() {
+    return plan.limit() == Long.MAX_VALUE
+        ? Long.MAX_VALUE
+        : plan.limit() - database.number("SELECT batched FROM runs WHERE id = ?", run);
   }
 
   /** Stores a piece of the listing. An item that this run has listed already is passed over. */
@@ -93,11 +100,11 @@ public final class Intake {
 
   private void takeAgain(String condition, List<String> values) {
     String select =
-        "SELECT id, size, grp, grp_limit FROM items WHERE job = ? AND id > ? AND "
+        "SELECT id, size, grp, grp_limit FROM items WHERE job = ? AND id > ? AND run <> ? AND "
             + condition
             + " ORDER BY id LIMIT 5000";
     for (long after = 0; ; ) {
-      Object[] all = Stream.concat(Stream.of(job.id(), after), values.stream()).toArray();
+      Object[] all = Stream.concat(Stream.of(job.id(), after, run), values.stream()).toArray();
       List<Batches.Member> members = database.list(select, Batches.Member::of, all);
       if (members.isEmpty()) {
         return;
@@ -120,6 +127,7 @@ public final class Intake {
     Map<String, Known> known = known(listed.stream().map(each -> each.item().key()).toList());
     Map<String, Decision> decisions = new LinkedHashMap<>();
     List<Listed> repeats = new ArrayList<>();
+    Tally tally = new Tally();
     for (Listed each : listed) {
       Item item = each.item();
       Known before = known.get(item.key());
@@ -129,21 +137,20 @@ public final class Intake {
               ? earlier.listed().item().label()
               : before != null && before.listedRun() == run ? before.label() : null;
       if (firstLabel == null) {
-        decisions.put(item.key(), decide(each, before));
+        decisions.put(item.key(), decide(each, before, tally));
       } else if (!firstLabel.equals(item.label())) {
         repeats.add(repeat(item, firstLabel));
       }
     }
     write(decisions.values());
 
-    Tally tally = new Tally();
     tally.listed = decisions.size();
     decisions.values().forEach(decision -> tally.count(decision.state()));
     cut(members(decisions.values()), tally);
     return repeats.isEmpty() ? tally : tally.plus(store(repeats));
   }
 
-  private Decision decide(Listed listed, @Nullable Known known) {
+  private Decision decide(Listed listed, @Nullable Known known, Tally tally) {
     if (listed.failure() != null) {
       return new Decision(listed, known, false, ItemState.FAILED);
     }
@@ -159,7 +166,7 @@ public final class Intake {
       state = sameRules && plan.limit() != Long.MAX_VALUE ? ItemState.FILTERED : state;
     } else if (!plan.redeliver() && Ids.split(known.doneSinks()).containsAll(plan.sinks())) {
       state = ItemState.UNCHANGED;
-      underOtherRules += sameRules ? 0 : 1;
+      tally.underOtherRules += sameRules ? 0 : 1;
     }
     return new Decision(listed, known, true, state);
   }
@@ -229,9 +236,8 @@ public final class Intake {
   }
 
   private void cut(List<Batches.Member> pending, Tally tally) {
-    List<Batches.Member> members =
-        pending.subList(0, (int) Math.min(pending.size(), plan.limit() - batched));
-    batched += members.size();
+    List<Batches.Member> members = pending.subList(0, (int) Math.min(pending.size(), room()));
+    tally.batched = members.size();
     members.forEach(member -> tally.plannedBytes += Math.max(0, member.size()));
     ledger.batches().cut(run, members, plan.pace());
     ledger.runs().add(run, tally);

@@ -15,16 +15,18 @@ public final class Ledger implements AutoCloseable {
   /** {@code status} holds a lock for an instant to see whether it is free. */
   private static final int LOCK_TRIES = 10;
 
+  private static final int SERVER_CONNECTIONS = 6;
+
   private final Backend backend;
   final Database database;
 
   private Ledger(Backend backend) {
     this.backend = backend;
-    database = new Database(backend);
+    database = new Database(backend, backend.isServer() ? SERVER_CONNECTIONS : 1);
     try {
       Schema.migrate(database, backend);
     } catch (RuntimeException e) {
-      database.close();
+      close();
       throw e;
     }
   }
@@ -38,7 +40,11 @@ public final class Ledger implements AutoCloseable {
     if (jdbcUrl.startsWith("jdbc:sqlite:")) {
       return open(Path.of(jdbcUrl.substring("jdbc:sqlite:".length())));
     }
-    throw new FatalException("A ledger's URL must start with jdbc:sqlite:. Check --ledger.");
+    if (jdbcUrl.startsWith(PostgresUrl.PREFIX)) {
+      return new Ledger(new PostgresBackend(PostgresUrl.parse(jdbcUrl)));
+    }
+    throw new FatalException(
+        "A ledger's URL must start with jdbc:postgresql: or jdbc:sqlite:. Check --ledger.");
   }
 
   public String location() {
@@ -69,12 +75,13 @@ public final class Ledger implements AutoCloseable {
   }
 
   boolean isLocked(String jobUid) {
-    Optional<JobLock> lock = backend.tryLock(jobUid);
-    lock.ifPresent(JobLock::close);
-    return lock.isEmpty();
+    return backend.isLocked(database, jobUid);
   }
 
-  /** Makes the changes in one transaction that survives a power cut. */
+  /**
+   * Makes the changes in one transaction that survives a power cut. They may be tried more than
+   * once, so they must change nothing but the ledger.
+   */
   public void durably(Runnable changes) {
     database.durably(changes);
   }
@@ -146,5 +153,6 @@ public final class Ledger implements AutoCloseable {
   @Override
   public void close() {
     database.close();
+    backend.close();
   }
 }

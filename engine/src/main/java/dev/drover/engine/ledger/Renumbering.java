@@ -22,17 +22,20 @@ public final class Renumbering {
 
   /** Whether the job has items of the same family under another numbering. */
   public boolean happened(Source.Numbering numbering) {
-    String any = "SELECT 1 FROM items WHERE job = ? AND key >= ? AND key < ? LIMIT 1";
+    String any = "SELECT 1 FROM items WHERE (job, key) >= (?, ?) AND (job, key) < (?, ?) LIMIT 1";
     boolean happened =
-        database.number(any, job.id(), numbering.family(), numbering.current()) != 0
-            || database.number(any, job.id(), numbering.current() + LAST, numbering.family() + LAST)
+        database.number(any, job.id(), numbering.family(), job.id(), numbering.current()) != 0
+            || database.number(
+                    any, job.id(), numbering.current() + LAST, job.id(), numbering.family() + LAST)
                 != 0;
     if (happened) {
       // Only a renumbered source needs this index, and it slows every insert.
       database.durably(
-          () ->
-              database.update(
-                  "CREATE INDEX IF NOT EXISTS receipts_by_hash ON receipts (sha256, sink)"));
+          () -> {
+            database.excludeOthers();
+            database.update(
+                "CREATE INDEX IF NOT EXISTS receipts_by_hash ON receipts (sha256, sink)");
+          });
     }
     return happened;
   }
@@ -44,24 +47,27 @@ public final class Renumbering {
   public Optional<Delivery> inherit(
       Delivery.Key heir, Document document, Item item, Source.Numbering numbering, String sha256) {
     return database.quickly(
-        () ->
-            database
-                .first(
-                    "SELECT r.item, r.document FROM receipts r CROSS JOIN items i"
-                        + " WHERE r.sha256 = ? AND r.sink = ? AND i.id = r.item"
-                        + " AND i.key >= ? AND i.key < ? AND NOT (i.key >= ? AND i.key < ?)"
-                        + " AND r.document = i.key || ?"
-                        + " ORDER BY CASE WHEN r.metadata_version = ? THEN 0 ELSE 1 END, r.item LIMIT 1",
-                    row -> new Delivery.Key(row.getLong(1), heir.sink(), row.getString(2)),
-                    sha256,
-                    heir.sink(),
-                    numbering.family(),
-                    numbering.family() + LAST,
-                    numbering.current(),
-                    numbering.current() + LAST,
-                    document.key().substring(item.key().length()),
-                    item.metadataVersion())
-                .flatMap(old -> move(old, heir, document, item)));
+        () -> {
+          // Two heirs of equal hash must not choose the same receipt.
+          database.excludeOthers();
+          return database
+              .first(
+                  "SELECT r.item, r.document FROM receipts r CROSS JOIN items i"
+                      + " WHERE r.sha256 = ? AND r.sink = ? AND i.id = r.item"
+                      + " AND i.key >= ? AND i.key < ? AND NOT (i.key >= ? AND i.key < ?)"
+                      + " AND r.document = i.key || ?"
+                      + " ORDER BY CASE WHEN r.metadata_version = ? THEN 0 ELSE 1 END, r.item LIMIT 1",
+                  row -> new Delivery.Key(row.getLong(1), heir.sink(), row.getString(2)),
+                  sha256,
+                  heir.sink(),
+                  numbering.family(),
+                  numbering.family() + LAST,
+                  numbering.current(),
+                  numbering.current() + LAST,
+                  document.key().substring(item.key().length()),
+                  item.metadataVersion())
+              .flatMap(old -> move(old, heir, document, item));
+        });
   }
 
   private Optional<Delivery> move(

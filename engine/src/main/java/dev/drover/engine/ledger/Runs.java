@@ -53,7 +53,8 @@ public final class Runs {
             + " filtered = filtered + ?, vanished = vanished + ?, failed = failed + ?,"
             + " in_doubt = in_doubt + ?, documents = documents + ?, bytes = bytes + ?,"
             + " row_count = row_count + ?, planned_bytes = planned_bytes + ?,"
-            + " settled_bytes = settled_bytes + ?, updated = ? WHERE id = ?",
+            + " settled_bytes = settled_bytes + ?, batched = batched + ?,"
+            + " other_rules = other_rules + ?, updated = ? WHERE id = ?",
         tally.listed,
         tally.of(ItemState.DELIVERED),
         tally.of(ItemState.UNCHANGED),
@@ -66,6 +67,8 @@ public final class Runs {
         tally.rows,
         tally.plannedBytes,
         tally.settledBytes,
+        tally.batched,
+        tally.underOtherRules,
         System.currentTimeMillis(),
         run);
   }

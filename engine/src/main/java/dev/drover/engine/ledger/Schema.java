@@ -9,7 +9,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The ledger's tables, and the steps from one format version to the next. */
 final class Schema {
@@ -23,9 +22,10 @@ final class Schema {
       database.durably(
           () -> {
             // Another process may have got here first.
+            database.excludeOthers();
             for (String script :
                 MIGRATIONS.subList(checkedFormat(database, backend), MIGRATIONS.size())) {
-              statements(script).forEach(statement -> database.update(backend.ddl(statement)));
+              statements(script).forEach(database::update);
             }
             backend.setFormat(database, MIGRATIONS.size());
           });
@@ -42,10 +42,10 @@ final class Schema {
     return format;
   }
 
-  private static Stream<String> statements(String script) {
+  static List<String> statements(String script) {
     try (InputStream in = requireNonNull(Schema.class.getResourceAsStream(script))) {
       String sql = new String(in.readAllBytes(), UTF_8).replaceAll("--.*", "");
-      return Arrays.stream(sql.split(";", -1)).filter(statement -> !statement.isBlank());
+      return Arrays.stream(sql.split(";", -1)).filter(statement -> !statement.isBlank()).toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

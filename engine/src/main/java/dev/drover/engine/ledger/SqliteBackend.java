@@ -39,6 +39,11 @@ final class SqliteBackend implements Backend {
   }
 
   @Override
+  public boolean isServer() {
+    return false;
+  }
+
+  @Override
   public java.sql.Connection connect() throws SQLException {
     createFolder(requireNonNull(file.getParent()));
     SQLiteConfig config = new SQLiteConfig();
@@ -62,16 +67,22 @@ final class SqliteBackend implements Backend {
   }
 
   @Override
-  public void begin(java.sql.Connection connection, boolean durable) throws SQLException {
+  public boolean begin(Link link, boolean durable) throws SQLException {
     if (durable != this.durable) {
-      execute(connection, "PRAGMA synchronous = " + (durable ? "FULL" : "NORMAL"));
+      execute(link.connection(), "PRAGMA synchronous = " + (durable ? "FULL" : "NORMAL"));
       this.durable = durable;
     }
-    execute(connection, "BEGIN IMMEDIATE");
+    execute(link.connection(), "BEGIN IMMEDIATE");
+    return true;
   }
 
   @Override
-  public String ddl(String statement) {
+  public void end(Link link, boolean commit) throws SQLException {
+    execute(link.connection(), commit ? "COMMIT" : "ROLLBACK");
+  }
+
+  @Override
+  public String translate(String statement) {
     return statement.replace("SERIAL_KEY", "INTEGER PRIMARY KEY AUTOINCREMENT");
   }
 
@@ -104,6 +115,13 @@ final class SqliteBackend implements Backend {
       HELD.remove(path);
       throw unusable(path, e);
     }
+  }
+
+  @Override
+  public boolean isLocked(Database database, String name) {
+    Optional<JobLock> lock = tryLock(name);
+    lock.ifPresent(JobLock::close);
+    return lock.isEmpty();
   }
 
   private JobLock awaitLock(String name) {

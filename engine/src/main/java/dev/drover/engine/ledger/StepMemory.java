@@ -11,7 +11,8 @@ record StepMemory(Database database, long job, String step) implements Context.M
 
   @Override
   public Optional<String> get(String key) {
-    return database.first("SELECT value" + BY_KEY, row -> row.getString(1), job, step, key);
+    return database.first(
+        "SELECT value" + BY_KEY, row -> row.getString(1), job, step, Database.indexable(key));
   }
 
   @Override
@@ -19,20 +20,24 @@ record StepMemory(Database database, long job, String step) implements Context.M
     database.durably(
         () ->
             database.update(
-                INSERT + "DO UPDATE SET value = excluded.value", job, step, key, value));
+                INSERT + "DO UPDATE SET value = excluded.value",
+                job,
+                step,
+                Database.indexable(key),
+                value));
   }
 
   @Override
   public String putIfAbsent(String key, String value) {
     return database.quickly(
         () ->
-            database.update(INSERT + "DO NOTHING", job, step, key, value) == 1
+            database.update(INSERT + "DO NOTHING", job, step, Database.indexable(key), value) == 1
                 ? value
                 : get(key).orElseThrow());
   }
 
   @Override
   public void remove(String key) {
-    database.durably(() -> database.update("DELETE" + BY_KEY, job, step, key));
+    database.durably(() -> database.update("DELETE" + BY_KEY, job, step, Database.indexable(key)));
   }
 }

@@ -6,6 +6,8 @@ import java.util.Arrays;
 public final class Tally {
   private final long[] byState = new long[ItemState.values().length];
   long listed;
+  long batched;
+  long underOtherRules;
   long plannedBytes;
   long settledBytes;
   long documents;

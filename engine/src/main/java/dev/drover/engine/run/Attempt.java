@@ -207,9 +207,10 @@ final class Attempt implements Source.Reading {
         log.info("{}: {}: {}", Json.name(outcome.state()), passage.item().label(), outcome.error());
       }
     }
+    staging.count(tally);
     Runnable commit =
         () -> {
-          staging.record(tally);
+          staging.record();
           ledger.items().settle(outcomes, sinks, execution.map().rules());
           ledger.runs().add(execution.run(), tally);
         };

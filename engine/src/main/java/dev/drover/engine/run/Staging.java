@@ -174,10 +174,13 @@ final class Staging implements Chain.Sinks, AutoCloseable {
   }
 
   /** Turns the intents that were confirmed into receipts, in the caller's transaction. */
-  void record(Tally tally) {
+  void record() {
     List<Delivery> receipts = writes.stream().flatMap(write -> write.receipt().stream()).toList();
     execution.ledger().receipts().put(receipts);
     execution.ledger().intents().remove(receipts.stream().map(Delivery::key).toList());
+  }
+
+  void count(Tally tally) {
     writes.forEach(write -> write.count(tally));
   }
 

@@ -39,6 +39,8 @@ CREATE TABLE runs (
   row_count BIGINT NOT NULL DEFAULT 0,
   planned_bytes BIGINT NOT NULL DEFAULT 0,
   settled_bytes BIGINT NOT NULL DEFAULT 0,
+  batched BIGINT NOT NULL DEFAULT 0,     -- the items that were put into batches
+  other_rules BIGINT NOT NULL DEFAULT 0, -- the unchanged items that other rules delivered
   timings TEXT NOT NULL DEFAULT '{}',
   error TEXT
 );
@@ -81,9 +83,9 @@ CREATE TABLE items (
   warning TEXT,
   accepted TEXT,              -- why a person accepted the failure
   done_sinks TEXT,            -- the sinks that have all of it at these versions
-  done_rules TEXT,            -- the rules under which it was delivered or filtered
-  UNIQUE (job, key)
+  done_rules TEXT             -- the rules under which it was delivered or filtered
 );
+CREATE UNIQUE INDEX items_by_key ON items (job, key);
 CREATE INDEX items_by_job ON items (job, id);
 CREATE INDEX items_by_cause ON items (job, cause, id) WHERE cause IS NOT NULL;
 
@@ -112,9 +114,9 @@ CREATE TABLE receipts (
   content_version TEXT,       -- NULL when the document must be written again
   metadata_version TEXT,
   run BIGINT NOT NULL,
-  verdict TEXT,
-  PRIMARY KEY (item, sink, document)
+  verdict TEXT
 );
+CREATE UNIQUE INDEX receipts_by_key ON receipts (item, sink, document);
 CREATE INDEX receipts_by_sink ON receipts (sink, item, document);
 
 CREATE TABLE intents (
@@ -133,9 +135,9 @@ CREATE TABLE intents (
   content_version TEXT,
   metadata_version TEXT,
   run BIGINT NOT NULL,
-  verdict TEXT,
-  PRIMARY KEY (item, sink, document)
+  verdict TEXT
 );
+CREATE UNIQUE INDEX intents_by_key ON intents (item, sink, document);
 
 -- Item 0 holds the names that are shared.
 CREATE TABLE claims (
