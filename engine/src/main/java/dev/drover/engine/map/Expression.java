@@ -28,6 +28,11 @@ interface Expression {
   /** Whether it may cope with a missing value. */
   boolean hasDefault();
 
+  /** Whether it reads the environment or a file. */
+  default boolean looksOutside() {
+    return references().stream().anyMatch(path -> path.get(0).equals("env"));
+  }
+
   /** The value, or a {@link BadValue} or {@link ItemException} that says why there is none. */
   @Nullable Object evaluate(Variables variables, @Nullable Document document);
 

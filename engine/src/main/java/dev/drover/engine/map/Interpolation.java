@@ -192,7 +192,7 @@ final class Interpolation implements Template, Condition {
     return source;
   }
 
-  private Stream<Expression> expressions() {
+  Stream<Expression> expressions() {
     return parts.stream().filter(Expression.class::isInstance).map(Expression.class::cast);
   }
 

@@ -79,6 +79,12 @@ final class Jexl implements Expression {
   }
 
   @Override
+  public boolean looksOutside() {
+    return Expression.super.looksOutside()
+        || CALL.matcher(source).results().anyMatch(call -> call.group(2).equals("file"));
+  }
+
+  @Override
   public boolean hasDefault() {
     return source.contains("??") || source.contains("?:");
   }

@@ -32,7 +32,7 @@ public final class MapLoader implements Binder.Links {
   private final Binder binder;
   private final Map<String, Object> connections = new LinkedHashMap<>();
   private final IdentityHashMap<Object, Node.Fields> written = new IdentityHashMap<>();
-  private final Set<String> labels = new HashSet<>();
+  private final Labels labels = new Labels();
   private final Set<String> ids = new HashSet<>();
   private List<Connection<?>> used = new ArrayList<>();
 
@@ -54,6 +54,7 @@ public final class MapLoader implements Binder.Links {
     Node.Fields root = text.parse(problems);
     bindParameters(section(root, "parameters"));
     Object top = binder.record(MapOptions.class, root, "A map", Set.of("$schema"));
+    checkAllowed(section(root, "allow"));
     section(root, "connections")
         .byName()
         .forEach((name, node) -> connections.put(name, connector(node, Set.of(Kind.CONNECTION))));
@@ -144,7 +145,7 @@ public final class MapLoader implements Binder.Links {
       return source;
     }
     String type = source.getClass().getSimpleName();
-    return new Step(label(type), "", type, null, source, List.copyOf(used));
+    return new Step(labels.next(type), "", type, null, source, List.copyOf(used));
   }
 
   private List<Object> steps(Node node) {
@@ -174,7 +175,7 @@ public final class MapLoader implements Binder.Links {
       problems.error(fields.placeOf("id"), "Another step has the id \"" + id + "\". Rename one.");
     }
     String type = action.getClass().getSimpleName();
-    return new Step(label(id.isEmpty() ? type : id), id, type, common.when(), action, own);
+    return new Step(labels.next(id.isEmpty() ? type : id), id, type, common.when(), action, own);
   }
 
   @Override
@@ -227,12 +228,20 @@ public final class MapLoader implements Binder.Links {
     }
   }
 
-  private String label(String wanted) {
-    String label = wanted;
-    for (int number = 2; !labels.add(label); number++) {
-      label = wanted + " " + number;
-    }
-    return label;
+  private void checkAllowed(Node.Fields allow) {
+    allow
+        .byName()
+        .forEach(
+            (name, node) -> {
+              if (!parameters.containsKey(name)) {
+                problems.error(
+                    node.place(),
+                    "The map declares no parameter \""
+                        + name
+                        + "\". "
+                        + Nearest.hint(name, parameters.keySet()));
+              }
+            });
   }
 
   private static Optional<Node> present(Node.Fields root, String name) {

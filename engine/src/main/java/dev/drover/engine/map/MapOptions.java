@@ -2,6 +2,8 @@ package dev.drover.engine.map;
 
 import dev.drover.api.Option;
 import java.time.Duration;
+import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The top level of a map. The parts that are {@link Node}s are bound in turn by the loader. */
@@ -12,6 +14,8 @@ record MapOptions(
     @Option(
             "Values that --param can set, with their defaults. A default of null makes one required.")
         @Nullable Node parameters,
+    @Option("By parameter, the values that the console and the REST API may give it.")
+        Map<String, Pattern> allow,
     @Option("Settings for servers, by the name that the source and steps use.")
         @Nullable Node connections,
     @Option("Where the items come from.") Node source,
@@ -26,6 +30,8 @@ record MapOptions(
     @Option("How transient failures are retried.") @Nullable Retry retry,
     @Option(value = "Stops the run once more items than this have failed.", min = 0)
         @Nullable Long maxFailures,
-    @Option("When the long-running worker starts the map.") @Nullable String schedule,
+    @Option(
+            "When the long-running worker starts the map: a cron expression and a time zone (UTC if it has none), such as 30 2 * * MON-FRI Europe/Paris.")
+        @Nullable Schedule schedule,
     @Option(value = "Starts no new batch after this long.", min = 1)
         @Nullable Duration stopAfter) {}

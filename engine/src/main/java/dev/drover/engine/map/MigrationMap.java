@@ -48,7 +48,7 @@ public record MigrationMap(
       int threads,
       Retry retry,
       long maxFailures,
-      @Nullable String schedule,
+      @Nullable Schedule schedule,
       @Nullable Duration stopAfter) {}
 
   public Source source() {

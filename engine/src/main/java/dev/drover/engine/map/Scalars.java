@@ -109,6 +109,7 @@ public final class Scalars {
       case "URI" -> new Reading("an http or https URL with no password in it", Scalars::url);
       case "Charset" -> new Reading("an encoding such as UTF-8 or windows-1252", Charset::forName);
       case "ZoneId" -> new Reading("a time zone such as Europe/Paris", ZoneId::of);
+      case "Schedule" -> new Reading("a cron expression", Schedule::parse);
       case "Pattern" -> new Reading("a regular expression", Pattern::compile);
       default -> throw new FatalException("An option cannot be a " + type.getName() + ".");
     };
