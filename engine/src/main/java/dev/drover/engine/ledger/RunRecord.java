@@ -24,4 +24,17 @@ public record RunRecord(
     long plannedBytes,
     long settledBytes,
     String timings,
-    RunSummary summary) {}
+    RunSummary summary) {
+
+  /**
+   * How much of the reading is done, from 0 to 1: by size if the listing gave sizes, else by items.
+   */
+  public double done() {
+    long toRead = summary.listed() - summary.unchanged();
+    return Math.min(
+        1,
+        plannedBytes > 0
+            ? (double) settledBytes / plannedBytes
+            : (double) (toRead - summary.pending()) / Math.max(1, toRead));
+  }
+}

@@ -1,5 +1,9 @@
 package dev.drover.engine.ledger;
 
+import dev.drover.api.Json;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +43,22 @@ public record RunSummary(
     STOPPED,
     /** It could not go on. */
     FAILED
+  }
+
+  /** The fields of its JSON. */
+  public Map<String, Object> fields() {
+    return new LinkedHashMap<>(Json.object(Json.write(this)));
+  }
+
+  /** The same for a dry run. Nothing was delivered, so what would have been counts as pending. */
+  public Map<String, Object> dryRunFields() {
+    Map<String, Object> fields = fields();
+    List.of("delivered", "documents", "bytes", "rows").forEach(name -> fields.put(name, 0));
+    fields.put("pending", pending + delivered);
+    fields.put("dryRun", true);
+    fields.put("wouldDeliver", delivered);
+    fields.put("wouldWrite", documents);
+    return fields;
   }
 
   public long count(ItemState state) {

@@ -159,6 +159,12 @@ public final class Runs {
     return select("ORDER BY r.id DESC LIMIT ?", most);
   }
 
+  /** The newest run of each job, newest first. */
+  public List<RunRecord> latest(int most) {
+    return select(
+        "WHERE r.id IN (SELECT max(id) FROM runs GROUP BY job) ORDER BY r.id DESC LIMIT ?", most);
+  }
+
   private List<RunRecord> select(String clause, Object... values) {
     return database.list(SELECT + clause, this::read, values);
   }

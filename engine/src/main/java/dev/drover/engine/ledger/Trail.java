@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a job's items with their receipts. No query is long, so a run beside it is not held up. */
 public final class Trail {
@@ -93,6 +94,22 @@ public final class Trail {
                 page -> after.apply(page.get(page.size() - 1).id()))
             .flatMap(List::stream)
             .iterator();
+  }
+
+  /** The items that follow the one with an id, narrowed to a state or to a cause of failure. */
+  public List<ItemRecord> page(
+      long after, @Nullable ItemState state, @Nullable String cause, int most) {
+    String rest = " AND id > ? ORDER BY id LIMIT ?";
+    if (cause != null) {
+      return select("cause = ? AND state IN ('failed', 'inDoubt')" + rest, cause, after, most);
+    }
+    return state == null
+        ? select("1 = 1" + rest, after, most)
+        : select("state = ?" + rest, state, after, most);
+  }
+
+  public Optional<ItemRecord> byId(long id) {
+    return select("id = ?", id).stream().findFirst();
   }
 
   public Optional<ItemRecord> byKey(String key) {

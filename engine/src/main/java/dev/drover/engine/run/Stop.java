@@ -46,6 +46,16 @@ public final class Stop {
     return draining.getCount() == 0;
   }
 
+  /** Waits at most so long for {@link #draining}, and gives it. */
+  public boolean awaitDraining(Duration time) {
+    try {
+      return draining.await(time.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      abort();
+      return true;
+    }
+  }
+
   public boolean aborting() {
     return aborting;
   }
@@ -80,12 +90,8 @@ public final class Stop {
 
   /** Waits, and throws as soon as no new work is to start. */
   void sleep(Duration time) {
-    try {
-      if (draining.await(time.toMillis(), TimeUnit.MILLISECONDS)) {
-        throw unwind();
-      }
-    } catch (InterruptedException e) {
-      throw interrupted();
+    if (awaitDraining(time)) {
+      throw unwind();
     }
   }
 

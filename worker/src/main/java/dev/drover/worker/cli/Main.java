@@ -53,6 +53,7 @@ public final class Main {
     commands.put("verify", () -> new VerifyCommand());
     commands.put("where", () -> new WhereCommand());
     commands.put("report", () -> new ReportCommand());
+    commands.put("serve", () -> new ServeCommand());
     commands.put("completion", () -> new CompletionCommand());
     return commands;
   }

@@ -43,13 +43,10 @@ public final class Progress implements AutoCloseable {
   static String line(RunRecord run, long bytesRead) {
     RunSummary counts = run.summary();
     long settled = counts.listed() - counts.pending();
-    long toRead = counts.listed() - counts.unchanged();
+
     long bytes = Math.max(bytesRead, counts.bytes());
-    double done =
-        run.plannedBytes() > 0
-            ? (double) run.settledBytes() / run.plannedBytes()
-            : (double) (toRead - counts.pending()) / Math.max(1, toRead);
-    int filled = (int) (BAR * Math.min(1, done));
+    double done = run.done();
+    int filled = (int) (BAR * done);
     double seconds = Math.max(0.001, counts.seconds());
     String amount =
         counts.rows() > 0

@@ -51,25 +51,9 @@ final class Summaries {
     return new Answer(Exit.of(result), json, String.join("\n", lines), run.error());
   }
 
-  /** Nothing was delivered, so what would have been counts as pending. */
   static Answer ofDryRun(RunResult result, boolean inFull) {
     RunSummary run = result.summary();
-    Map<String, Object> json = new LinkedHashMap<>(Json.object(Json.write(run)));
-    json.putAll(
-        Map.of(
-            "delivered",
-            0,
-            "pending",
-            run.pending() + run.delivered(),
-            "documents",
-            0,
-            "bytes",
-            0,
-            "rows",
-            0));
-    json.put("dryRun", true);
-    json.put("wouldDeliver", run.delivered());
-    json.put("wouldWrite", run.documents());
+    Map<String, Object> json = run.dryRunFields();
     json.put("causes", result.causes());
     json.put("notes", result.notes().stream().map(Runs.Note::text).toList());
     List<String> lines =

@@ -87,6 +87,11 @@ public final class Workspace implements AutoCloseable {
     return engine;
   }
 
+  /** A second connection to the ledger, whose slow queries hold up no run. The caller closes it. */
+  Engine openReader() {
+    return Engine.open(state, ledger);
+  }
+
   /** The engine, for a command that only looks at earlier runs and so must not create a ledger. */
   public Engine existingEngine() {
     if (!hasLedger()) {

@@ -1,0 +1,171 @@
+package dev.drover.worker.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.Secret;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.report.Figures;
+import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.UsageException;
+import dev.drover.worker.console.Launcher;
+import dev.drover.worker.console.MapFolder;
+import dev.drover.worker.console.ServedMap;
+import dev.drover.worker.console.Worker;
+import dev.drover.worker.console.web.Address;
+import dev.drover.worker.console.web.Guard;
+import dev.drover.worker.console.web.WebServer;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(description = "Starts the long-running worker: console, REST API, schedules and metrics.")
+final class ServeCommand extends Action {
+  private static final Logger log = LoggerFactory.getLogger(ServeCommand.class);
+  private static final int SHORTEST_GOOD_TOKEN = 16;
+
+  @Option(
+      names = "--maps",
+      paramLabel = "DIR",
+      order = 1,
+      description = "The folder of maps to serve (default: maps).")
+  private @Nullable Path maps;
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      order = 2,
+      description = "The port to listen on (default: 7420; 0 for any).")
+  private int port = 7420;
+
+  @Option(
+      names = "--bind",
+      paramLabel = "ADDRESS",
+      order = 3,
+      description = "The address to listen on (default: 127.0.0.1).")
+  private String bind = "127.0.0.1";
+
+  @Option(
+      names = "--tls-keystore",
+      paramLabel = "FILE",
+      order = 4,
+      description = "Serves HTTPS with this PKCS #12 file. Its password is in DROVER_TLS_PASSWORD.")
+  private @Nullable Path keystore;
+
+  @Option(
+      names = "--param",
+      paramLabel = "NAME=VALUE",
+      order = 80,
+      description = "Sets a parameter of every map that declares it. Repeatable.")
+  private Map<String, String> parameters = new LinkedHashMap<>();
+
+  @Override
+  protected boolean printsAnswer() {
+    return false;
+  }
+
+  @Override
+  protected Answer perform(Workspace workspace) {
+    Address address = address(workspace.environment());
+    MapFolder folder =
+        new MapFolder(
+            folder(),
+            workspace.catalog(),
+            Inputs.of(parameters).withEnvironment(workspace.environment()));
+    String given = workspace.environment().getOrDefault("DROVER_TOKEN", "").strip();
+    String token = given.isEmpty() ? Guard.newToken() : given;
+    Engine engine = workspace.engine();
+    try (Engine reader = workspace.openReader()) {
+      Worker worker = new Worker(engine, reader, folder, Launcher.local(engine), Workspace.home());
+      // The port is taken first, so that a second worker started by mistake resumes nothing.
+      try (WebServer server = WebServer.start(worker, address, token);
+          worker) {
+        warn(address, token, folder);
+        worker.open();
+        announce(workspace, worker, server.url(), given.isEmpty() ? token : null);
+        while (!workspace.stop().awaitDraining(untilNextSecond())) {
+          worker.startDue();
+        }
+      }
+    }
+    workspace.terminal().error("Stopped. Unfinished runs go on when the worker next starts.");
+    return Answer.of(Exit.DONE, Map.of(), "");
+  }
+
+  private static Duration untilNextSecond() {
+    return Duration.ofMillis(1000 - System.currentTimeMillis() % 1000);
+  }
+
+  private Path folder() {
+    Path folder = requireNonNullElse(maps, Path.of("maps"));
+    if (maps != null && !Files.isDirectory(folder)) {
+      throw new UsageException(
+          "--maps %s is not a folder. Give the one that holds your maps.".formatted(folder));
+    }
+    return folder;
+  }
+
+  private Address address(Map<String, String> environment) {
+    if (port < 0 || port > 65_535) {
+      throw new UsageException("--port must be from 0 to 65535, not " + port + ".");
+    }
+    try {
+      return new Address(
+          InetAddress.getByName(bind),
+          port,
+          keystore == null
+              ? null
+              : new Address.Tls(
+                  keystore, Secret.of(environment.getOrDefault("DROVER_TLS_PASSWORD", ""))));
+    } catch (UnknownHostException e) {
+      throw new UsageException(
+          "--bind %s is not an address. Give one of this machine's, such as 127.0.0.1."
+              .formatted(bind));
+    }
+  }
+
+  private void warn(Address address, String token, MapFolder folder) {
+    if (address.exposed()) {
+      log.warn(
+          "Serving on {} without TLS: the token and every page cross the network in the clear. Add --tls-keystore.",
+          bind);
+    }
+    if (token.length() < SHORTEST_GOOD_TOKEN) {
+      log.warn(
+          "DROVER_TOKEN is short enough to guess. Use at least {} random characters.",
+          SHORTEST_GOOD_TOKEN);
+    }
+    List<ServedMap> served = folder.all();
+    parameters.keySet().stream()
+        .filter(name -> served.stream().allMatch(map -> map.outline().parameter(name).isEmpty()))
+        .forEach(name -> log.warn("No map declares the parameter \"{}\".", name));
+  }
+
+  /** {@code madeToken} is null if the user chose the token, which is then never printed. */
+  private static void announce(
+      Workspace workspace, Worker worker, String url, @Nullable String madeToken) {
+    Terminal terminal = workspace.terminal();
+    terminal.error(
+        "Serving %s from %s, with the ledger %s"
+            .formatted(
+                Figures.count(worker.maps().all().size(), "map"),
+                worker.maps().path(),
+                worker.ledger()));
+    String login = url + "/login" + (madeToken == null ? "" : "?token=" + madeToken);
+    if (workspace.json()) {
+      terminal.printJson(Map.of("url", url, "login", login));
+    } else {
+      terminal.print(
+          madeToken == null ? "Open " + login + " and log in with DROVER_TOKEN." : "Open " + login);
+    }
+  }
+}

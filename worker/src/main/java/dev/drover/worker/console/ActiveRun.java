@@ -1,0 +1,88 @@
+package dev.drover.worker.console;
+
+import dev.drover.engine.ledger.Ledger;
+import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.rehearsal.Scratch;
+import dev.drover.engine.run.Execution;
+import dev.drover.engine.run.Timings;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A run that this worker has started. A dry run has a ledger of its own, which ends with it. */
+final class ActiveRun {
+  private final String id;
+  private final MigrationMap map;
+  private final Launcher.Launched launched;
+  private final @Nullable Scratch scratch;
+  private volatile boolean stopping;
+  private @Nullable RunDetails ended;
+
+  ActiveRun(String id, MigrationMap map, Launcher.Launched launched, @Nullable Scratch scratch) {
+    this.id = id;
+    this.map = map;
+    this.launched = launched;
+    this.scratch = scratch;
+  }
+
+  String id() {
+    return id;
+  }
+
+  String mapName() {
+    return map.name();
+  }
+
+  boolean dry() {
+    return scratch != null;
+  }
+
+  RunRecord await() {
+    return launched.await();
+  }
+
+  void stop(boolean now) {
+    stopping = true;
+    launched.stop(now);
+  }
+
+  int openSessions() {
+    return launched.execution().map(Execution::openSessions).orElse(0);
+  }
+
+  synchronized RunView view() {
+    return ended != null ? ended.run() : new RunView(launched.record(), dry(), true, stopping);
+  }
+
+  /** Fresher than the ledger's, which are sampled ever more rarely. */
+  Map<String, Timings.Share> steps(RunRecord record) {
+    return launched
+        .execution()
+        .map(here -> here.timings().shares())
+        .orElseGet(() -> Timings.parse(record.timings()));
+  }
+
+  RunDetails details(Ledger real) {
+    return scratch == null ? read(real) : rehearsed(scratch);
+  }
+
+  private synchronized RunDetails rehearsed(Scratch own) {
+    return ended != null ? ended : read(own.engine().ledger());
+  }
+
+  private RunDetails read(Ledger ledger) {
+    RunView run = view();
+    return RunDetails.read(ledger, run, map, steps(run.record()));
+  }
+
+  /** Throws a dry run's ledger away, and gives what was in it. */
+  synchronized Optional<RunDetails> release() {
+    if (scratch != null) {
+      try (scratch) {
+        ended = rehearsed(scratch);
+      }
+    }
+    return Optional.ofNullable(ended);
+  }
+}

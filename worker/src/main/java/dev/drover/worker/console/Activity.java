@@ -1,0 +1,157 @@
+package dev.drover.worker.console;
+
+import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.rehearsal.Scratch;
+import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.Failures;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.engine.run.Stop;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The runs in progress: it starts them, each on a thread of its own, and stops them. */
+final class Activity {
+  private static final Logger log = LoggerFactory.getLogger(Activity.class);
+  private static final int MOST_DRY_RUNS_KEPT = 50;
+
+  private final Engine engine;
+  private final Launcher launcher;
+  private final Journal journal;
+  private final Metrics metrics;
+  private final Executor threads;
+  private final Map<String, ActiveRun> active = new ConcurrentHashMap<>();
+  private final Deque<RunDetails> rehearsed = new ConcurrentLinkedDeque<>();
+  private volatile boolean closing;
+
+  Activity(Engine engine, Launcher launcher, Journal journal, Metrics metrics, Executor threads) {
+    this.engine = engine;
+    this.launcher = launcher;
+    this.journal = journal;
+    this.metrics = metrics;
+    this.threads = threads;
+  }
+
+  RunView start(Loader.Loaded loaded, Order order) {
+    ActiveRun run =
+        order.dryRun() ? rehearse(loaded.map(), order.options()) : launch(loaded, order);
+    RunView begun = run.view();
+    threads.execute(() -> seeThrough(run));
+    if (closing) {
+      abandon(run);
+    }
+    return begun;
+  }
+
+  private synchronized ActiveRun launch(Loader.Loaded loaded, Order order) {
+    MigrationMap map = loaded.map();
+    String id = order.options().runId();
+    // A map with no schedule may serve several jobs at once, such as two mailboxes.
+    long job = engine.job(map).id();
+    for (RunRecord other : engine.ledger().runs().ofMap(map.name(), Worker.MOST_AT_ONCE)) {
+      if (other.summary().status() == RunSummary.Status.RUNNING
+          && (other.job().id() == job || map.settings().schedule() != null)) {
+        throw new Refusal(
+            Refusal.Kind.CONFLICT,
+            "%s is already running, as %s. Wait for it or stop it."
+                .formatted(map.name(), other.summary().runId()));
+      }
+    }
+    if (!launcher.outlivesWorker()) {
+      journal.add(Journal.Entry.of(loaded, order));
+    }
+    try {
+      ActiveRun run =
+          new ActiveRun(id, map, launcher.start(map, loaded.inputs(), order.options()), null);
+      active.put(id, run);
+      metrics.watch(run);
+      return run;
+    } catch (RuntimeException e) {
+      journal.remove(id);
+      throw e;
+    }
+  }
+
+  private ActiveRun rehearse(MigrationMap map, RunOptions options) {
+    Scratch scratch = Scratch.copyOf(engine, map);
+    try {
+      ActiveRun run =
+          new ActiveRun(
+              options.runId(),
+              map,
+              new Launcher.Local(scratch.start(map, options, new Stop())),
+              scratch);
+      active.put(run.id(), run);
+      return run;
+    } catch (RuntimeException e) {
+      scratch.close();
+      throw e;
+    }
+  }
+
+  private void seeThrough(ActiveRun run) {
+    try {
+      RunSummary ended = run.await().summary();
+      if (!closing || ended.status() != RunSummary.Status.STOPPED) {
+        journal.remove(run.id());
+      }
+      if (ended.error() != null) {
+        log.warn("[{}] {} had to stop: {}", run.id(), ended.map(), ended.error());
+      }
+    } catch (RuntimeException | Error e) {
+      log.error("[{}] {}", run.id(), Failures.fatal(e, "The run").getMessage());
+    } finally {
+      retire(run);
+    }
+  }
+
+  private void retire(ActiveRun run) {
+    try {
+      metrics.ended(run);
+      run.release().ifPresent(rehearsed::addFirst);
+      if (rehearsed.size() > MOST_DRY_RUNS_KEPT) {
+        rehearsed.pollLast();
+      }
+    } finally {
+      active.remove(run.id());
+    }
+  }
+
+  void stop(ActiveRun run, boolean now) {
+    journal.remove(run.id());
+    run.stop(now);
+  }
+
+  Optional<ActiveRun> find(String id) {
+    return Optional.ofNullable(active.get(id));
+  }
+
+  List<ActiveRun> all() {
+    return List.copyOf(active.values());
+  }
+
+  /** The latest dry runs that have ended, newest first. */
+  List<RunDetails> rehearsed() {
+    return List.copyOf(rehearsed);
+  }
+
+  /** Aborts every run that cannot go on without the worker, and leaves it for the next one. */
+  void close() {
+    closing = true;
+    active.values().forEach(this::abandon);
+  }
+
+  private void abandon(ActiveRun run) {
+    if (run.dry() || !launcher.outlivesWorker()) {
+      run.stop(true);
+    }
+  }
+}

@@ -1,0 +1,190 @@
+package dev.drover.worker.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.drover.api.Secret;
+import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.ledger.Runs;
+import dev.drover.engine.map.InvalidMapException;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.report.Subject;
+import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.engine.run.Timings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Looks runs up: those in the ledger, whoever ran them, and this worker's dry runs. */
+public final class History {
+  private static final int LONGEST_LOG_TAIL = 32 << 10;
+
+  private final Engine engine;
+  private final Engine reader;
+  private final Activity activity;
+  private final Loader loader;
+
+  /** Pages ask for a run every second or two, and loading its map may read a large lookup table. */
+  private final Cache<Long, Optional<MigrationMap>> mapsOfRuns =
+      Caffeine.newBuilder().maximumSize(8).expireAfterWrite(Duration.ofSeconds(30)).build();
+
+  History(Engine engine, Engine reader, Activity activity, Loader loader) {
+    this.engine = engine;
+    this.reader = reader;
+    this.activity = activity;
+    this.loader = loader;
+  }
+
+  /** Newest first. Of a run that was resumed under its own id, only the last part is listed. */
+  public List<RunView> runs(@Nullable String map, int skip, int most) {
+    Map<String, RunView> runs = new LinkedHashMap<>();
+    Stream.of(
+            activity.all().stream().map(ActiveRun::view),
+            activity.rehearsed().stream().map(RunDetails::run),
+            // Twice as many, to make up for the earlier parts of resumed runs.
+            records(map, 2 * (skip + most)).stream().map(RunView::of))
+        .flatMap(Function.identity())
+        .filter(run -> map == null || run.summary().map().equals(map))
+        .forEach(run -> runs.putIfAbsent(run.record().job().uid() + run.id(), run));
+    return runs.values().stream()
+        .sorted(Comparator.comparing((RunView run) -> run.record().started()).reversed())
+        .skip(skip)
+        .limit(most)
+        .toList();
+  }
+
+  private List<RunRecord> records(@Nullable String map, int most) {
+    Runs runs = engine.ledger().runs();
+    return map == null ? runs.recent(most) : runs.ofMap(map, most);
+  }
+
+  /** The runs in progress, here or in another process, newest first. */
+  public List<RunView> running() {
+    Map<String, RunView> runs = new LinkedHashMap<>();
+    Stream.concat(
+            activity.all().stream().map(ActiveRun::view),
+            engine.ledger().runs().recent(Worker.MOST_AT_ONCE).stream().map(RunView::of))
+        .filter(RunView::running)
+        .forEach(run -> runs.putIfAbsent(run.id(), run));
+    return runs.values().stream()
+        .sorted(Comparator.comparing((RunView run) -> run.record().started()).reversed())
+        .toList();
+  }
+
+  /** A map's newest run that was not a dry run. */
+  public Optional<RunView> last(String map) {
+    return records(map, 1).stream()
+        .findFirst()
+        .map(
+            record ->
+                activity
+                    .find(record.summary().runId())
+                    .map(ActiveRun::view)
+                    .orElseGet(() -> RunView.of(record)));
+  }
+
+  public RunView run(String id) {
+    return activity
+        .find(id)
+        .map(ActiveRun::view)
+        .or(() -> rehearsed(id).map(RunDetails::run))
+        .or(() -> engine.ledger().runs().named(id).map(RunView::of))
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    Refusal.Kind.UNKNOWN,
+                    "There is no run \""
+                        + id
+                        + "\". A dry run is forgotten when the worker restarts."));
+  }
+
+  /** The ledger's record of a run, which a dry run does not have. */
+  public RunRecord recorded(String id) {
+    RunView run = run(id);
+    if (run.dryRun()) {
+      throw new Refusal(
+          Refusal.Kind.CONFLICT, "That was a dry run, which leaves nothing in the ledger.");
+    }
+    return run.record();
+  }
+
+  public RunDetails details(String id) {
+    return activity
+        .find(id)
+        .map(run -> run.details(reader.ledger()))
+        .or(() -> rehearsed(id))
+        .orElseGet(
+            () -> {
+              RunView run = run(id);
+              return RunDetails.read(
+                  reader.ledger(),
+                  run,
+                  mapOf(run.record()).orElse(null),
+                  Timings.parse(run.record().timings()));
+            });
+  }
+
+  private Optional<RunDetails> rehearsed(String id) {
+    return activity.rehearsed().stream()
+        .filter(details -> details.run().id().equals(id))
+        .findFirst();
+  }
+
+  private Optional<MigrationMap> mapOf(RunRecord run) {
+    return requireNonNull(
+        mapsOfRuns.get(
+            run.id(),
+            id -> {
+              try {
+                return Optional.of(loader.toDescribe(run));
+              } catch (Refusal | InvalidMapException e) {
+                return Optional.empty();
+              }
+            }));
+  }
+
+  /** The newest run of the same job, whose counts say where the job stands. */
+  public RunRecord newestOfJob(RunRecord run) {
+    return engine.ledger().runs().of(run.job(), 1).get(0);
+  }
+
+  /** The job of a run, to be reported on. */
+  public Subject subject(String id) {
+    return Subject.of(reader, loader.toDescribe(recorded(id)));
+  }
+
+  /** A run's log, if it is on this machine. */
+  public Optional<Path> logFile(String id) {
+    return Optional.of(run(id).id())
+        .filter(RunOptions.RUN_ID.asMatchPredicate())
+        .map(engine::logFile)
+        .filter(Files::isRegularFile);
+  }
+
+  /** The last lines of a run's log. */
+  public String logTail(String id) throws IOException {
+    Path file = logFile(id).orElse(null);
+    if (file == null) {
+      return "";
+    }
+    try (InputStream in = Files.newInputStream(file)) {
+      long skipped = Math.max(0, Files.size(file) - LONGEST_LOG_TAIL);
+      in.skipNBytes(skipped);
+      String tail = new String(in.readNBytes(LONGEST_LOG_TAIL), UTF_8);
+      return Secret.redact(skipped == 0 ? tail : "…\n" + tail.substring(tail.indexOf('\n') + 1));
+    }
+  }
+}

@@ -1,0 +1,220 @@
+package dev.drover.worker.console;
+
+import dev.drover.api.Secret;
+import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.map.MapLoader;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.map.Nearest;
+import dev.drover.engine.map.Outline;
+import dev.drover.engine.map.Parameter;
+import dev.drover.engine.map.Problem;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads served maps for requests. A request's parameters are vetted before any expression sees
+ * them.
+ */
+final class Loader {
+  /** A map, and what it was loaded with. */
+  record Loaded(ServedMap served, Inputs inputs, MigrationMap map) {}
+
+  private static final String MASKED = Secret.of("").toString();
+
+  private final MapFolder maps;
+  private final List<Path> ownFolders;
+
+  /** No request may point a map at {@code ownFolders}. */
+  Loader(MapFolder maps, List<Path> ownFolders) {
+    this.maps = maps;
+    this.ownFolders = ownFolders;
+  }
+
+  /** The map for a new run. */
+  Loaded fresh(String name, Order order) {
+    return load(startable(maps.named(name)), Map.of(), order, false);
+  }
+
+  /** The map as it is today, with the parameters of an earlier run. The order gives its secrets. */
+  Loaded again(RunRecord run, Order order) {
+    return sameJob(run, load(startable(served(run)), kept(run), order, false));
+  }
+
+  /** The same for work that may never connect, so that a secret's variable may be unset. */
+  Loaded toVerify(RunRecord run, Order order) {
+    return sameJob(run, load(valid(served(run)), kept(run), order, true));
+  }
+
+  /** The same for work that reads only the ledger, and so needs no secret at all. */
+  MigrationMap toDescribe(RunRecord run) {
+    ServedMap served = valid(served(run));
+    Map<String, String> values = kept(run);
+    served.outline().parameters().stream()
+        .filter(Parameter::secret)
+        .filter(each -> each.required() && !maps.presets(each))
+        .forEach(each -> values.put(each.name(), ""));
+    return sameJob(run, load(served, values, Order.plain(), true)).map();
+  }
+
+  /** The parameters that going on with a run may need, since the ledger does not hold them. */
+  static List<Parameter> withheld(ServedMap map, RunRecord run) {
+    return map.outline().parameters().stream()
+        .filter(
+            each ->
+                each.open()
+                    && (each.secret()
+                        || isMasked(run.parameters().get(each.name()))
+                        || (each.required() && !run.parameters().containsKey(each.name()))))
+        .toList();
+  }
+
+  private Loaded load(
+      ServedMap served, Map<String, String> kept, Order order, boolean secretsOptional) {
+    Map<String, String> values = new LinkedHashMap<>(maps.inputs().parameters());
+    values.putAll(kept);
+    values.keySet().retainAll(served.text().parameters());
+    Map<String, String> asked = vetted(served.outline(), order.parameters(), values);
+    values.putAll(asked);
+    for (Parameter parameter : served.outline().parameters()) {
+      if (parameter.required() && !values.containsKey(parameter.name())) {
+        throw new Refusal(
+            Refusal.Kind.INVALID,
+            "The parameter \"%s\" needs a value.%s"
+                .formatted(
+                    parameter.name(),
+                    parameter.secret()
+                        ? " It holds a secret, so it is never stored."
+                        : parameter.open() ? "" : " " + parameter.objection("").orElse("")));
+      }
+    }
+    Inputs inputs =
+        maps.inputs().withParameters(values).withPace(order.batchSize(), order.threads());
+    inputs = secretsOptional ? inputs.withSecretsOptional() : inputs;
+    if (!asked.isEmpty()) {
+      Outline.pathsThrough(asked.keySet(), maps.catalog(), served.text(), inputs)
+          .forEach(this::keepOut);
+    }
+    return new Loaded(served, inputs, MapLoader.load(maps.catalog(), served.text(), inputs));
+  }
+
+  /** Those of a request's parameters that change something. */
+  private static Map<String, String> vetted(
+      Outline outline, Map<String, String> given, Map<String, String> trusted) {
+    Map<String, String> vetted = new LinkedHashMap<>();
+    given.forEach(
+        (name, value) -> {
+          Parameter parameter =
+              outline
+                  .parameter(name)
+                  .orElseThrow(
+                      () ->
+                          new Refusal(
+                              Refusal.Kind.INVALID,
+                              "The map declares no parameter \"%s\". %s"
+                                  .formatted(
+                                      name,
+                                      Nearest.hint(
+                                          name,
+                                          outline.parameters().stream()
+                                              .map(Parameter::name)
+                                              .toList()))));
+          if (parameter.secret()
+              || !value.equals(trusted.getOrDefault(name, parameter.fallback()))) {
+            parameter
+                .objection(value)
+                .ifPresent(
+                    why -> {
+                      throw new Refusal(
+                          Refusal.Kind.FORBIDDEN,
+                          "The parameter \"%s\" is refused. %s".formatted(name, why));
+                    });
+            vetted.put(name, value);
+          }
+        });
+    return vetted;
+  }
+
+  private void keepOut(Path path) {
+    Path real = real(path);
+    if (ownFolders.stream()
+        .map(Loader::real)
+        .anyMatch(own -> real.startsWith(own) || own.startsWith(real))) {
+      throw new Refusal(
+          Refusal.Kind.FORBIDDEN,
+          "These parameters lead to the worker's own maps, state or program. Choose another folder.");
+    }
+  }
+
+  /** With links followed, as far as the path exists. */
+  private static Path real(Path path) {
+    try {
+      return path.toRealPath();
+    } catch (IOException e) {
+      Path parent = path.getParent();
+      return parent == null ? path : real(parent).resolve(path.getFileName());
+    }
+  }
+
+  private static Map<String, String> kept(RunRecord run) {
+    Map<String, String> kept = new LinkedHashMap<>();
+    run.parameters().forEach((name, value) -> kept.put(name, value.toString()));
+    kept.values().removeIf(Loader::isMasked);
+    return kept;
+  }
+
+  private static boolean isMasked(@Nullable Object value) {
+    return value != null && value.toString().contains(MASKED);
+  }
+
+  private static Loaded sameJob(RunRecord run, Loaded loaded) {
+    // A value in which a secret was masked has been replaced by its default, which may be another.
+    run.parameters()
+        .forEach(
+            (name, value) -> {
+              if (isMasked(value)
+                  && !value.equals(
+                      loaded.map().parameters().getOrDefault(name, value.toString()))) {
+                throw new Refusal(
+                    Refusal.Kind.INVALID,
+                    "The parameter \"%s\" held a secret, so it was not stored. Give it again."
+                        .formatted(name));
+              }
+            });
+    if (!loaded.map().source().location().equals(run.job().source())) {
+      throw new Refusal(
+          Refusal.Kind.CONFLICT,
+          "That run read %s, and the map now reads %s. Start a new run instead."
+              .formatted(run.job().source(), loaded.map().source().location()));
+    }
+    return loaded;
+  }
+
+  private ServedMap served(RunRecord run) {
+    return maps.find(run.job().map())
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    Refusal.Kind.CONFLICT,
+                    "This worker serves no map \"%s\". Put it in %s."
+                        .formatted(run.job().map(), maps.path())));
+  }
+
+  private static ServedMap valid(ServedMap map) {
+    return map.standing() == ServedMap.Standing.INVALID ? startable(map) : map;
+  }
+
+  private static ServedMap startable(ServedMap map) {
+    if (!map.ready()) {
+      throw new Refusal(
+          Refusal.Kind.CONFLICT,
+          map.problems().stream().map(Problem::toString).collect(Collectors.joining("\n")));
+    }
+    return map;
+  }
+}

@@ -1,0 +1,27 @@
+package dev.drover.worker.console;
+
+import dev.drover.engine.run.RunOptions;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/**
+ * What a request asks of a run.
+ *
+ * @param parameters not yet vetted
+ */
+public record Order(
+    Map<String, String> parameters,
+    RunOptions options,
+    OptionalInt batchSize,
+    OptionalInt threads,
+    boolean dryRun) {
+  /** A whole run, as the map has it. */
+  public static Order plain() {
+    return new Order(
+        Map.of(),
+        RunOptions.of(RunOptions.Mode.RUN),
+        OptionalInt.empty(),
+        OptionalInt.empty(),
+        false);
+  }
+}

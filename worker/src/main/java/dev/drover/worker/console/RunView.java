@@ -1,0 +1,41 @@
+package dev.drover.worker.console;
+
+import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.ledger.RunSummary;
+import java.util.Map;
+
+/**
+ * A run as lists show it.
+ *
+ * @param stoppable whether this worker is seeing it through
+ */
+public record RunView(RunRecord record, boolean dryRun, boolean stoppable, boolean stopping) {
+  static RunView of(RunRecord record) {
+    return new RunView(record, false, false, false);
+  }
+
+  public RunSummary summary() {
+    return record.summary();
+  }
+
+  public String id() {
+    return summary().runId();
+  }
+
+  public boolean running() {
+    return summary().status() == RunSummary.Status.RUNNING;
+  }
+
+  /** The fields that {@code run --json} prints, and what else a list needs. */
+  public Map<String, Object> json() {
+    Map<String, Object> json = dryRun ? summary().dryRunFields() : summary().fields();
+    json.put("dryRun", dryRun);
+    json.put("mode", record.mode());
+    json.put("source", record.job().source());
+    json.put("started", record.started());
+    json.put("listedAll", record.listedAll());
+    json.put("interrupted", record.interrupted());
+    json.put("stopping", stopping && running());
+    return json;
+  }
+}

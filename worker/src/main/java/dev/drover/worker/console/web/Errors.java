@@ -1,0 +1,69 @@
+package dev.drover.worker.console.web;
+
+import dev.drover.api.DroverException;
+import dev.drover.api.Secret;
+import dev.drover.engine.map.InvalidMapException;
+import dev.drover.engine.report.Figures;
+import dev.drover.worker.console.Refusal;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers every failure: as JSON to a program, and as a page to a person. */
+final class Errors {
+  private static final Logger log = LoggerFactory.getLogger(Errors.class);
+
+  /** An HTTP status, and what to tell whoever asked. */
+  record Failure(int status, String message) {}
+
+  private Errors() {}
+
+  static void register(RoutesConfig routes) {
+    routes.exception(HttpResponseException.class, Errors::answer);
+    routes.exception(Exception.class, Errors::answer);
+  }
+
+  static Failure explain(Exception e) {
+    String message = Secret.redact(String.valueOf(e.getMessage()));
+    if (e instanceof HttpResponseException http) {
+      return new Failure(
+          http.getStatus(),
+          switch (http.getStatus()) {
+            case 404 -> "There is nothing at this address.";
+            case 405 -> "This address does not take that method. See /api/openapi.json.";
+            case 413 ->
+                "A request's body may be " + Figures.bytes(Requests.LARGEST_BODY) + " at most.";
+            default -> message;
+          });
+    }
+    if (e instanceof Refusal refusal) {
+      return new Failure(
+          switch (refusal.kind()) {
+            case INVALID -> 400;
+            case FORBIDDEN -> 403;
+            case UNKNOWN -> 404;
+            case CONFLICT -> 409;
+            case BUSY -> 429;
+          },
+          message);
+    }
+    if (e instanceof InvalidMapException) {
+      return new Failure(400, message);
+    }
+    if (e instanceof DroverException) {
+      return new Failure(409, message);
+    }
+    log.error("A request failed: {}", e.toString(), e);
+    return new Failure(500, "The worker failed unexpectedly. Its standard error has the details.");
+  }
+
+  private static void answer(Exception e, Context request) {
+    Failure failure = explain(e);
+    request.status(failure.status());
+
+    Api.send(request, Map.of("error", failure.message()));
+  }
+}

@@ -1,0 +1,29 @@
+package dev.drover.worker.console.web;
+
+import dev.drover.engine.map.Parameter;
+import dev.drover.worker.console.MapFolder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A parameter as a request sees it.
+ *
+ * @param fallback its value unless a request sets it; null if there is none, or if it is secret
+ * @param settable whether a request may set it, as {@code rule} says
+ */
+public record Field(
+    String name,
+    boolean required,
+    @Nullable String fallback,
+    boolean secret,
+    boolean settable,
+    String rule) {
+  static Field of(MapFolder maps, Parameter parameter) {
+    return new Field(
+        parameter.name(),
+        parameter.required() && !maps.presets(parameter),
+        maps.fallback(parameter).orElse(null),
+        parameter.secret(),
+        parameter.open(),
+        parameter.rule());
+  }
+}

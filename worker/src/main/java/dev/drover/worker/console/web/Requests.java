@@ -1,0 +1,241 @@
+package dev.drover.worker.console.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.Json;
+import dev.drover.engine.ledger.ItemState;
+import dev.drover.engine.ledger.Job;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.map.Nearest;
+import dev.drover.engine.map.Scalars;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.worker.console.Finder;
+import dev.drover.worker.console.Order;
+import dev.drover.worker.console.Refusal;
+import io.javalin.http.Context;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the fields of a request, whether they came as JSON, a form or a query. */
+final class Requests {
+  static final int LARGEST_BODY = 64 << 10;
+  static final int LARGEST_PAGE = 500;
+  static final int USUAL_PAGE = 50;
+  static final int DEEPEST_OFFSET = 10_000;
+  static final String PARAMETER_FIELD = "param.";
+
+  static final Set<String> START =
+      Set.of("parameters", "dryRun", "redeliver", "limit", "stopAfter", "batchSize", "threads");
+  static final Set<String> FOLLOW =
+      Set.of("parameters", "limit", "stopAfter", "batchSize", "threads");
+  static final Set<String> RETRY =
+      Set.of("parameters", "cause", "limit", "stopAfter", "batchSize", "threads");
+  static final Set<String> VERIFY = Set.of("parameters", "threads");
+
+  private final Map<String, Object> fields;
+
+  private Requests(Map<String, Object> fields) {
+    this.fields = fields;
+  }
+
+  /**
+   * A body may be left out. A misspelt {@code dryRun} must not become a real run, so no field is
+   * ignored.
+   */
+  static Requests json(Context request, Set<String> known) {
+    if (!request.queryParamMap().isEmpty()) {
+      throw invalid("Send these settings as a JSON body, not in the address.");
+    }
+    String body = request.body().strip();
+    Map<String, Object> fields;
+    try {
+      fields = body.isEmpty() ? Map.of() : Json.object(body);
+    } catch (IllegalArgumentException e) {
+      fields = null;
+    }
+    if (fields == null) {
+      throw invalid(
+          "The body is not a JSON object. Send one such as {\"parameters\": {\"user\": \"ada\"}}.");
+    }
+    for (String name : fields.keySet()) {
+      if (!known.contains(name)) {
+        throw invalid("There is no field \"%s\". %s".formatted(name, Nearest.hint(name, known)));
+      }
+    }
+    return new Requests(fields);
+  }
+
+  static Requests form(Context request) {
+    return filledIn(request.formParamMap());
+  }
+
+  static Requests query(Context request) {
+    return filledIn(request.queryParamMap());
+  }
+
+  private static Requests filledIn(Map<String, List<String>> given) {
+    Map<String, Object> parameters = new LinkedHashMap<>();
+    Map<String, Object> fields = new HashMap<>();
+    given.forEach(
+        (name, values) ->
+            values.stream()
+                .filter(value -> !value.isEmpty())
+                .findFirst()
+                .ifPresent(
+                    value -> {
+                      if (name.startsWith(PARAMETER_FIELD)) {
+                        parameters.put(name.substring(PARAMETER_FIELD.length()), value);
+                      } else {
+                        fields.put(name, value);
+                      }
+                    }));
+    fields.put("parameters", parameters);
+    return new Requests(fields);
+  }
+
+  Order order(RunOptions.Mode mode) {
+    RunOptions options =
+        RunOptions.of(mode)
+            .withCause(mode == RunOptions.Mode.RETRY ? text("cause").orElse(null) : null)
+            .withRedeliver(flag("redeliver"))
+            .withLimit(number("limit", 1, Long.MAX_VALUE).orElse(Long.MAX_VALUE))
+            .withStopAfter(text("stopAfter").map(Requests::duration).orElse(null));
+    return new Order(
+        parameters(),
+        options,
+        count("batchSize", MigrationMap.LARGEST_BATCH),
+        count("threads", MigrationMap.MOST_THREADS),
+        flag("dryRun"));
+  }
+
+  Optional<String> text(String name) {
+    return Optional.ofNullable(fields.get(name)).map(value -> scalar(name, value));
+  }
+
+  boolean flag(String name) {
+    return switch (text(name).orElse("false")) {
+      case "true" -> true;
+      case "false" -> false;
+      default -> throw invalid(name + " must be true or false.");
+    };
+  }
+
+  Optional<Long> number(String name, long least, long most) {
+    return text(name)
+        .map(String::strip)
+        .map(
+            text -> {
+              if (!text.matches("[0-9]{1,18}")
+                  || Long.parseLong(text) < least
+                  || Long.parseLong(text) > most) {
+                throw invalid(
+                    "%s must be a whole number%s."
+                        .formatted(
+                            name,
+                            most == Long.MAX_VALUE
+                                ? ", at least " + least
+                                : " from " + least + " to " + most));
+              }
+              return Long.parseLong(text);
+            });
+  }
+
+  int pageSize() {
+    return count("limit", LARGEST_PAGE).orElse(USUAL_PAGE);
+  }
+
+  int offset(int deepest) {
+    return number("offset", 0, deepest).orElse(0L).intValue();
+  }
+
+  <E extends Enum<E>> Optional<E> choice(String name, Class<E> type) {
+    List<E> choices = List.of(type.getEnumConstants());
+    return text(name)
+        .map(
+            text ->
+                choices.stream()
+                    .filter(each -> Json.name(each).equalsIgnoreCase(text))
+                    .findFirst()
+                    .orElseThrow(
+                        () ->
+                            invalid(
+                                "%s must be one of: %s."
+                                    .formatted(
+                                        name,
+                                        choices.stream()
+                                            .map(Json::name)
+                                            .collect(Collectors.joining(", "))))));
+  }
+
+  /** Searches for the text {@code q}; or else gives a page of the job's items. */
+  Finder.Hits items(Finder finder, @Nullable Job job) {
+    String wanted = text("q").orElse("").strip();
+    ItemState state = choice("state", ItemState.class).orElse(null);
+    String cause = text("cause").orElse(null);
+    if (!wanted.isEmpty()) {
+      if (state != null || cause != null) {
+        throw invalid("Give either q, or a state or a cause.");
+      }
+      return finder.search(job, wanted, pageSize());
+    }
+    if (job == null) {
+      throw invalid("Give q: an item's key, or a part of its key, name or target.");
+    }
+    return finder.page(
+        job, number("after", 0, Long.MAX_VALUE).orElse(0L), state, cause, pageSize());
+  }
+
+  static long itemId(Context request) {
+    return new Requests(Map.of("item", request.pathParam("item")))
+        .number("item", 1, Long.MAX_VALUE)
+        .orElseThrow();
+  }
+
+  private OptionalInt count(String name, int most) {
+    return number(name, 1, most).stream().mapToInt(Long::intValue).findFirst();
+  }
+
+  private Map<String, String> parameters() {
+    if (!(requireNonNullElse(fields.get("parameters"), Map.of()) instanceof Map<?, ?> given)) {
+      throw invalid("parameters must be an object of names and values.");
+    }
+    Map<String, String> parameters = new LinkedHashMap<>();
+    given.forEach(
+        (name, value) ->
+            parameters.put(name.toString(), scalar("The parameter \"" + name + "\"", value)));
+    return parameters;
+  }
+
+  private static String scalar(String name, @Nullable Object value) {
+    if (value == null || value instanceof Map || value instanceof List) {
+      throw invalid(name + " must be a text, a number, true or false.");
+    }
+    return value.toString();
+  }
+
+  private static Duration duration(String text) {
+    String expected = "stopAfter must be a duration such as 90s, 45m or 2h30m, and at most a year.";
+    try {
+      Duration duration = Scalars.duration(text.strip());
+      if (duration.toMillis() < 1 || duration.toDays() > 366) {
+        throw invalid(expected);
+      }
+      return duration;
+    } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
+      throw invalid(expected);
+    }
+  }
+
+  private static Refusal invalid(String message) {
+    return new Refusal(Refusal.Kind.INVALID, message);
+  }
+}

@@ -1,0 +1,115 @@
+package dev.drover.worker.console.web;
+
+import dev.drover.api.DroverException;
+import dev.drover.api.FatalException;
+import dev.drover.engine.run.UsageException;
+import dev.drover.worker.console.Worker;
+import io.javalin.Javalin;
+import io.javalin.config.JavalinConfig;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.KeyStoreException;
+import java.util.Collections;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Serves a worker over HTTP. */
+public final class WebServer implements AutoCloseable {
+  private final Address address;
+  private final Javalin javalin;
+
+  private WebServer(Address address, Javalin javalin) {
+    this.address = address;
+    this.javalin = javalin;
+  }
+
+  /** Throws {@link FatalException} if it cannot listen. */
+  public static WebServer start(Worker worker, Address address, String token) {
+    Address.Tls tls = address.tls();
+    SslContextFactory.Server ssl = tls == null ? null : ssl(tls);
+    Javalin javalin =
+        Javalin.create(
+            config -> {
+              quieten(config);
+              config.http.maxRequestSize = Requests.LARGEST_BODY;
+              config.http.prefer405over404 = true;
+              config.jetty.addConnector((server, http) -> listen(server, http, address, ssl));
+              Guard guard = new Guard(token, worker::isOpen);
+              config.routes.before(guard::check);
+              Errors.register(config.routes);
+              new Api(worker).register(config.routes);
+            });
+    try {
+      return new WebServer(address, javalin.start());
+    } catch (UncheckedIOException e) {
+      throw new FatalException(
+          "Cannot listen on %s (%s). Choose another --port or --bind."
+              .formatted(address.url(address.port()), DroverException.reason(e)),
+          e);
+    }
+  }
+
+  private static void quieten(JavalinConfig config) {
+    config.startup.showJavalinBanner = false;
+    config.startup.showOldJavalinVersionWarning = false;
+    config.startup.startupWatcherEnabled = false;
+  }
+
+  private static ServerConnector listen(
+      Server server,
+      HttpConfiguration http,
+      Address address,
+      SslContextFactory.@Nullable Server ssl) {
+    if (ssl != null) {
+      // The browser checks the name. Jetty's own check would refuse a health probe by address.
+      http.addCustomizer(new SecureRequestCustomizer(false));
+    }
+    ServerConnector connector = new ServerConnector(server, ssl, new HttpConnectionFactory(http));
+    connector.setHost(address.host().getHostAddress());
+    connector.setPort(address.port());
+    try {
+      connector.open();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return connector;
+  }
+
+  private static SslContextFactory.Server ssl(Address.Tls tls) {
+    try {
+      KeyStore keys =
+          KeyStore.getInstance(tls.keystore().toFile(), tls.password().reveal().toCharArray());
+      boolean hasKey = false;
+      for (String alias : Collections.list(keys.aliases())) {
+        hasKey |= keys.isKeyEntry(alias);
+      }
+      if (!hasKey) {
+        throw new KeyStoreException("it holds no private key");
+      }
+      SslContextFactory.Server ssl = new SslContextFactory.Server();
+      ssl.setKeyStore(keys);
+      ssl.setKeyStorePassword(tls.password().reveal());
+      return ssl;
+    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+      throw new UsageException(
+          "Cannot use the keystore %s (%s). Give a PKCS #12 file, and its password in DROVER_TLS_PASSWORD."
+              .formatted(tls.keystore(), e.getMessage()));
+    }
+  }
+
+  public String url() {
+    return address.url(javalin.port());
+  }
+
+  @Override
+  public void close() {
+    javalin.stop();
+  }
+}
