@@ -67,6 +67,14 @@ public non-sealed interface Sink extends Connector {
    */
   default void finish(boolean complete, Context context) throws IOException {}
 
+  /**
+   * The most items in a batch, unless the map says. A sink that spends a round trip on each
+   * document gains nothing from large batches, and small ones keep every thread busy.
+   */
+  default int batchSize() {
+    return Integer.MAX_VALUE;
+  }
+
   /** False if this sink never opens a content. */
   default boolean readsContent() {
     return true;

@@ -164,6 +164,11 @@ final class CmisSink implements Sink {
   }
 
   @Override
+  public int batchSize() {
+    return 16;
+  }
+
+  @Override
   public String proof() {
     return "content read back and compared by SHA-256; properties, folders and permissions compared";
   }

@@ -132,6 +132,11 @@ final class S3Sink implements Sink {
   }
 
   @Override
+  public int batchSize() {
+    return 16;
+  }
+
+  @Override
   public boolean repeatable() {
     return true;
   }

@@ -155,6 +155,12 @@ class S3SinkTest {
   }
 
   @Test
+  void cutsSmallBatchesUnlessTheMapSaysOtherwise() {
+    assertThat(map().load().pace().batchSize()).isEqualTo(16);
+    assertThat(map().with("batchSize", 500).load().pace().batchSize()).isEqualTo(500);
+  }
+
+  @Test
   void takesTheSdksUsualCredentials() {
     Map<String, Object> keyless =
         TestMap.type(

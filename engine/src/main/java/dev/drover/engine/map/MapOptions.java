@@ -21,7 +21,8 @@ record MapOptions(
     @Option("Where the items come from.") Node source,
     @Option("What happens to each document, in order.") Node steps,
     @Option(
-            value = "Items in a batch (200 if unset); in a table map, rows in a bulk write.",
+            value =
+                "Items in a batch (200, or what a sink prefers); in a table map, rows in a bulk write.",
             min = 1,
             max = MigrationMap.LARGEST_BATCH)
         @Nullable Integer batchSize,

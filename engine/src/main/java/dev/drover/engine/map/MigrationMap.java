@@ -95,7 +95,13 @@ public record MigrationMap(
   }
 
   public Source.Pace pace() {
-    int batchSize = settings.batchSize().orElse(DEFAULT_BATCH_SIZE);
+    int batchSize =
+        settings
+            .batchSize()
+            .orElse(
+                sinks().stream()
+                    .mapToInt(step -> step.sink().batchSize())
+                    .reduce(DEFAULT_BATCH_SIZE, Math::min));
     Source.Pace pace =
         source()
             .pace(new Source.Pace(batchSize, BATCH_BYTES, settings.threads(), Integer.MAX_VALUE));
