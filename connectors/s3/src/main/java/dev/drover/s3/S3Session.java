@@ -5,16 +5,21 @@ import dev.drover.api.Secret;
 import java.io.UncheckedIOException;
 import java.util.function.Function;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 
 /** One thread's way into a store. Whatever goes wrong comes out as a {@link DroverException}. */
 final class S3Session implements AutoCloseable {
@@ -23,17 +28,35 @@ final class S3Session implements AutoCloseable {
 
   private final S3Connection connection;
   private final S3Client client;
+  private final Shortcut shortcut;
 
-  private S3Session(S3Connection connection, S3Client client) {
+  private S3Session(S3Connection connection, S3Client client, Shortcut shortcut) {
     this.connection = connection;
     this.client = client;
+    this.shortcut = shortcut;
   }
 
   /** Makes a client, and has the store check its credentials. */
   static S3Session connect(S3Connection connection) {
+    S3Connection.Options options = connection.options();
+    // The JDK keeps five idle sockets for a host, and the other threads would connect anew each
+    // batch.
+    System.getProperties()
+        .putIfAbsent("http.maxConnections", Integer.toString(options.maxSessions()));
+    SdkHttpClient http =
+        UrlConnectionHttpClient.builder()
+            .connectionTimeout(options.connectTimeout())
+            .socketTimeout(options.readTimeout())
+            .build();
+    AwsCredentialsProvider credentials = credentials(options);
+    Shortcut shortcut = new Shortcut(http, credentials);
     S3Session session;
     try {
-      session = new S3Session(connection, client(connection.options()));
+      session =
+          new S3Session(
+              connection,
+              builder(options, shortcut).httpClient(http).credentialsProvider(credentials).build(),
+              shortcut);
     } catch (SdkException e) {
       throw Failures.of(e, "connect", connection.store());
     }
@@ -42,7 +65,7 @@ final class S3Session implements AutoCloseable {
   }
 
   S3Session another() {
-    return new S3Session(connection, client);
+    return new S3Session(connection, client, shortcut);
   }
 
   S3Connection.Options options() {
@@ -70,19 +93,29 @@ final class S3Session implements AutoCloseable {
     }
   }
 
+  /** Writes an object in one request, and gives its ETag. */
+  String put(String action, PutObjectRequest request, RequestBody body) {
+    return call(
+        action,
+        s3 ->
+            request.contentLength() < ASK_BEFORE_SENDING && shortcut.knows(request.bucket())
+                ? shortcut.put(request, body.contentStreamProvider())
+                : s3.putObject(request, body).eTag());
+  }
+
   @Override
   public void close() {
     // The sockets belong to the JDK's keep-alive cache, which closes idle ones.
   }
 
-  private static S3Client client(S3Connection.Options options) {
+  private static S3ClientBuilder builder(S3Connection.Options options, Shortcut shortcut) {
     S3ClientBuilder builder =
         S3Client.builder()
-            .httpClientBuilder(
-                UrlConnectionHttpClient.builder()
-                    .connectionTimeout(options.connectTimeout())
-                    .socketTimeout(options.readTimeout()))
-            .overrideConfiguration(config -> config.retryStrategy(AwsRetryStrategy.doNotRetry()))
+            .overrideConfiguration(
+                config ->
+                    config
+                        .retryStrategy(AwsRetryStrategy.doNotRetry())
+                        .addExecutionInterceptor(shortcut))
             .forcePathStyle(options.pathStyle())
             // Uploads carry a checksum in a plain header, which more stores take than a trailer.
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
@@ -98,16 +131,19 @@ final class S3Session implements AutoCloseable {
     if (options.region() != null) {
       builder.region(Region.of(options.region()));
     }
+    return builder;
+  }
+
+  private static AwsCredentialsProvider credentials(S3Connection.Options options) {
     String key = options.accessKey();
     Secret secret = options.secretKey();
     Secret token = options.sessionToken();
-    if (key != null && secret != null) {
-      builder.credentialsProvider(
-          StaticCredentialsProvider.create(
-              token == null
-                  ? AwsBasicCredentials.create(key, secret.reveal())
-                  : AwsSessionCredentials.create(key, secret.reveal(), token.reveal())));
+    if (key == null || secret == null) {
+      return DefaultCredentialsProvider.builder().build();
     }
-    return builder.build();
+    return StaticCredentialsProvider.create(
+        token == null
+            ? AwsBasicCredentials.create(key, secret.reveal())
+            : AwsSessionCredentials.create(key, secret.reveal(), token.reveal()));
   }
 }

@@ -21,6 +21,7 @@ import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.MetadataDirective;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.NoSuchUploadException;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
 import software.amazon.awssdk.utils.Md5Utils;
 
@@ -92,25 +93,23 @@ final class Uploader {
 
   private String whole(Upload upload, Spool body) throws IOException {
     String checksum = sha256 ? base64(upload.piece().digest()) : checksum(body, 0, body.size());
-    return session
-        .call(
-            action(upload),
-            s3 ->
-                s3.putObject(
-                    put ->
-                        put.bucket(bucket.name())
-                            .key(upload.key())
-                            .contentType(upload.mimeType())
-                            .metadata(upload.metadata())
-                            .storageClass(storageClass())
-                            .serverSideEncryption(encryption())
-                            .ssekmsKeyId(options.kmsKeyId())
-                            .checksumSHA256(sha256 ? checksum : null)
-                            .contentMD5(sha256 ? null : checksum)
-                            .ifNoneMatch(ifNoneMatch(upload))
-                            .ifMatch(ifMatch(upload)),
-                    slice(body, 0, body.size(), upload.mimeType())))
-        .eTag();
+    return session.put(
+        action(upload),
+        PutObjectRequest.builder()
+            .bucket(bucket.name())
+            .contentLength(body.size())
+            .key(upload.key())
+            .contentType(upload.mimeType())
+            .metadata(upload.metadata())
+            .storageClass(storageClass())
+            .serverSideEncryption(encryption())
+            .ssekmsKeyId(options.kmsKeyId())
+            .checksumSHA256(sha256 ? checksum : null)
+            .contentMD5(sha256 ? null : checksum)
+            .ifNoneMatch(ifNoneMatch(upload))
+            .ifMatch(ifMatch(upload))
+            .build(),
+        slice(body, 0, body.size(), upload.mimeType()));
   }
 
   private String inParts(Upload upload, Spool body) throws IOException {

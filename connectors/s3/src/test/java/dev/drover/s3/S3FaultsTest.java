@@ -71,9 +71,9 @@ class S3FaultsTest {
     Credentials limited = minio.keptOutOf("hr/");
     List<Sample> samples =
         List.of(
+            Sample.of("open"),
             Sample.of("pay").at(List.of("hr"), "pay"),
-            LARGE.at(List.of("hr"), "large"),
-            Sample.of("open"));
+            LARGE.at(List.of("hr"), "large"));
     TestMap map =
         map(
             samples,
@@ -103,11 +103,12 @@ class S3FaultsTest {
   void anUploadThatIsCutOrDamagedIsSentAgain(Relay.Fault fault, long after, long size)
       throws IOException {
     try (Relay relay = new Relay(minio.port(), fault, after)) {
-      map(List.of(LARGE.withSize(size)), "endpoint", relay.endpoint()).complete();
+      map(List.of(Sample.of("first"), LARGE.withSize(size)), "endpoint", relay.endpoint())
+          .complete();
       assertThat(relay.struck()).isTrue();
     }
 
-    assertThat(minio.keys()).containsExactly("inbox/large");
+    assertThat(minio.keys()).containsExactly("inbox/first", "inbox/large");
     assertThat(minio.digest("inbox/large")).isEqualTo(LARGE.withSize(size).digest());
     assertThat(minio.uploads("inbox/large")).isEmpty();
   }

@@ -2,6 +2,7 @@ package dev.drover.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.drover.api.Bytes;
 import dev.drover.api.Content;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
 class S3SinkTest {
@@ -152,6 +154,37 @@ class S3SinkTest {
         .containsExactly(header, "REDUCED_REDUNDANCY", "message/rfc822");
     assertThat(minio.digest("large")).isEqualTo(sample.digest());
     assertThat(map.verify().clean()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sha256", "md5"})
+  void theFirstObjectAndThoseThatTakeTheShortcutAreWrittenAlike(String checksum) {
+    List<String> keys = List.of("first", "second +%&?#ü😀~*'(=", "third");
+    keys.forEach(
+        key ->
+            source.put(
+                Scripted.text(key, key.equals("third") ? "" : "text")
+                    .withProperty("Subject", "Grüße  a")));
+    TestMap map =
+        map("encryption", "kms", "kmsKeyId", Minio.KMS_KEY, "storageClass", "REDUCED_REDUNDANCY")
+            .with("connections", minio.connections("checksum", checksum));
+
+    map.complete();
+
+    assertThat(keys)
+        .map(minio::head)
+        .map(
+            HeadObjectResponse::ssekmsKeyId,
+            HeadObjectResponse::storageClassAsString,
+            HeadObjectResponse::contentType,
+            head -> head.metadata().get("subject"))
+        .containsOnly(
+            tuple(
+                "arn:aws:kms:" + Minio.KMS_KEY,
+                "REDUCED_REDUNDANCY",
+                "text/plain",
+                "Gr%C3%BC%C3%9Fe %20a"));
+    assertThat(map.verify().same()).isEqualTo(3);
   }
 
   @Test
