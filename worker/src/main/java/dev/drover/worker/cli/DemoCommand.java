@@ -12,6 +12,7 @@ import dev.drover.engine.report.Subject;
 import dev.drover.engine.run.RunOptions;
 import dev.drover.engine.run.UsageException;
 import dev.drover.worker.demo.Demo;
+import dev.drover.worker.demo.DocumentumDemo;
 import dev.drover.worker.demo.MailDemo;
 import java.io.IOException;
 import java.io.Writer;
@@ -35,6 +36,7 @@ final class DemoCommand extends Action {
   private static Map<String, Demo> demos() {
     Map<String, Demo> demos = new LinkedHashMap<>();
     demos.put("mail", folder -> MailDemo.start(folder));
+    demos.put("documentum", folder -> DocumentumDemo.start(folder));
     return demos;
   }
 
