@@ -158,6 +158,10 @@ final class Dates {
           "it is ambiguous, and could be any of %s. Give the one pattern that is meant in patterns."
               .formatted(readings));
     }
+    if (readings.isEmpty() && text.matches("\\d{5}([.,]\\d+)?")) {
+      throw new IllegalArgumentException(
+          "it looks like a spreadsheet's count of days. Format that column as a date, and save it again.");
+    }
     if (readings.isEmpty()) {
       throw new IllegalArgumentException(
           given

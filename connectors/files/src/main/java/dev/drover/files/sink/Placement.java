@@ -150,7 +150,7 @@ final class Placement {
       Path path = candidate.paths().get(index);
       if (own(path).isEmpty()) {
         boolean free =
-            Piece.occupied(path)
+            tree.occupied(path)
                 ? !Files.isSymbolicLink(path)
                     && pieces(candidate, digests.get()).get(index).isIntact()
                 : !tree.resemblesAnother(path);

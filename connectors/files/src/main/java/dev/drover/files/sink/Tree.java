@@ -28,6 +28,7 @@ final class Tree {
           Pattern.CASE_INSENSITIVE);
 
   private final Path root;
+  private final Volume volume;
   private final NameRules folderRules;
   private final NameRules fileRules;
   private final Cache<List<String>, Path> folders =
@@ -43,6 +44,7 @@ final class Tree {
 
   Tree(Path root, String sidecarSuffix, Pattern alsoUnsafe, NameRules.Policy policy) {
     this.root = root;
+    volume = new Volume(root, "/bin/sync");
     Pattern unsafe = Pattern.compile(UNSAFE + "|" + alsoUnsafe, UNSAFE.flags());
     folderRules = new NameRules(root.toString(), unsafe, LONGEST_NAME, true, policy);
     fileRules =
@@ -51,6 +53,10 @@ final class Tree {
 
   Path root() {
     return root;
+  }
+
+  Volume volume() {
+    return volume;
   }
 
   NameRules fileRules() {
@@ -84,6 +90,11 @@ final class Tree {
   boolean resemblesAnother(Path file) {
     long[] names = listings.get(requireNonNull(file.getParent()), Tree::list);
     return names.length > 0 && Arrays.binarySearch(names, hash(file)) >= 0;
+  }
+
+  /** As {@link Piece#occupied}, which costs two exceptions for every name that is free. */
+  boolean occupied(Path file) throws IOException {
+    return file.toFile().exists() || (resemblesAnother(file) && Piece.occupied(file));
   }
 
   private static long[] list(Path folder) {

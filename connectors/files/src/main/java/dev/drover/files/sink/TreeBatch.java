@@ -77,7 +77,7 @@ public final class TreeBatch implements Sink.Batch {
       if (own != null
           && (write.repair() ? piece.isIntact() : own.digest().equals(piece.digest()))) {
         pieces.set(index, own.adopted() ? piece.asAdopted() : piece);
-      } else if (own == null && Piece.occupied(piece.path()) && piece.isIntact()) {
+      } else if (own == null && piece.isIntact()) {
         pieces.set(index, piece.asAdopted());
       } else if (index == copies.size()) {
         Bytes sidecar = Bytes.of(placement.sidecar(place, digests).orElseThrow());
@@ -98,7 +98,8 @@ public final class TreeBatch implements Sink.Batch {
   @Override
   public void publish() {
     try {
-      Disk.flush(staged.stream().flatMap(each -> each.moves().stream()).map(Move::from).toList());
+      tree.volume()
+          .flush(staged.stream().flatMap(each -> each.moves().stream()).map(Move::from).toList());
       List<Staged> named = new ArrayList<>();
       TransientException overtaken = null;
       for (Staged each : staged) {

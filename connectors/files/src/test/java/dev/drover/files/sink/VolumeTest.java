@@ -1,0 +1,44 @@
+package dev.drover.files.sink;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class VolumeTest {
+  @TempDir Path folder;
+
+  /** Flushing these one by one fails on the last, which shows that it was tried. */
+  private List<Path> filesWithTheLastMissing(int count) throws IOException {
+    List<Path> files = new ArrayList<>();
+    for (int number = 1; number < count; number++) {
+      files.add(Files.writeString(folder.resolve("file " + number), "text"));
+    }
+    files.add(folder.resolve("missing"));
+    return files;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/bin/false", "/no/such/program"})
+  void ifTheWholeCannotBeFlushedEachFileIs(String program) throws IOException {
+    Volume volume = new Volume(folder, program);
+    List<Path> files = filesWithTheLastMissing(Volume.MANY);
+    volume.flush(files.subList(0, Volume.MANY - 1));
+    assertThatThrownBy(() -> volume.flush(files)).hasRootCauseInstanceOf(NoSuchFileException.class);
+  }
+
+  @Test
+  void aFewFilesAreFlushedOneByOne() throws IOException {
+    List<Path> files = filesWithTheLastMissing(Volume.MANY - 1);
+    assertThatThrownBy(() -> new Volume(folder, "/bin/true").flush(files))
+        .hasRootCauseInstanceOf(NoSuchFileException.class);
+  }
+}
