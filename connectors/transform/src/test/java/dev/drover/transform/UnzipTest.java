@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.drover.api.Document;
+import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.report.ReportLine;
 import dev.drover.testkit.TestMap;
 import java.io.ByteArrayOutputStream;
@@ -15,9 +16,11 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
@@ -151,5 +154,36 @@ class UnzipTest extends Share {
     zip.putInt(0x06054b50).putInt(0).putInt(-1).putInt(-1).putInt(-1);
     put("wide.zip", zip.array());
     assertThat(map(type("Unzip")).complete().documents()).isEqualTo(2);
+  }
+
+  @Test
+  void aBatchOfArchivesIsCommittedBeforeItsEntriesFillTheHeap() throws IOException {
+    byte[] wide =
+        zip(
+            IntStream.range(0, 2600)
+                .boxed()
+                .collect(Collectors.toMap(String::valueOf, any -> TEXT)));
+    put("a.zip", wide);
+    put("b.zip", wide);
+    put("c.txt", TEXT);
+    put("d.txt", TEXT);
+    // The last item stops the run, which discards whatever is only staged.
+    Map<String, Object> fatal =
+        type(
+            "CsvLookup",
+            "when",
+            "name == 'd.txt'",
+            "file",
+            folder.resolve("none.csv"),
+            "key",
+            "a",
+            "keyColumn",
+            "a",
+            "properties",
+            Map.of("b", "b"));
+    RunSummary run = map(type("Unzip"), fatal).run();
+    assertThat(run.error()).contains("none.csv");
+    assertThat(List.of(run.delivered(), run.pending(), run.documents()))
+        .containsExactly(2L, 2L, 5202L);
   }
 }

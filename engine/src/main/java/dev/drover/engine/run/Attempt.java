@@ -33,10 +33,13 @@ import org.slf4j.LoggerFactory;
 final class Attempt implements Source.Reading {
   private static final Logger log = LoggerFactory.getLogger(Attempt.class);
 
+  /** Staged documents are held in memory, and a batch of archives can unfold into millions. */
+  private static final int MOST_STAGED = 5000;
+
   /**
    * How it ended.
    *
-   * @param left the items that were cut off by {@code trouble}
+   * @param left the items that were cut off by {@code trouble}, or did not fit
    */
   record Result(List<Entry> left, @Nullable TransientException trouble, boolean pausesGroup) {}
 
@@ -48,6 +51,7 @@ final class Attempt implements Source.Reading {
   private final Chain chain;
   private final Set<Long> sinks;
   private final boolean transformersRead;
+  private boolean full;
 
   Attempt(Station station, List<Entry> entries) {
     this.station = station;
@@ -70,7 +74,7 @@ final class Attempt implements Source.Reading {
         read();
       } catch (TransientException e) {
         // What was staged before the cut is whole, so a flaky source still makes progress.
-        trouble = e;
+        trouble = full ? null : e;
       }
       try {
         staging.publish();
@@ -83,6 +87,10 @@ final class Attempt implements Source.Reading {
       station.spools().clear();
     }
     List<Entry> left = record();
+    if (full) {
+      // The source was stopped in the middle of its read.
+      station.sessions().close();
+    }
     execution.stop().check();
     return new Result(left, trouble, passages.values().stream().anyMatch(Passage::pausesGroup));
   }
@@ -133,6 +141,11 @@ final class Attempt implements Source.Reading {
 
   @Override
   public void accept(Item item, Iterable<Document> documents) {
+    // One document an item is what batchSize asked for, so only those beyond that count.
+    if (staging.size() >= MOST_STAGED + sinks.size() * passages.size()) {
+      full = true;
+      throw new TransientException("The batch is full.");
+    }
     Passage passage = passage(item);
     station.setPassage(passage);
     try {

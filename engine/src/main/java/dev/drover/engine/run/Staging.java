@@ -146,6 +146,10 @@ final class Staging implements Chain.Sinks, AutoCloseable {
     return inherited;
   }
 
+  int size() {
+    return writes.size();
+  }
+
   /** Commits the intents, and only then lets any sink make its writes visible. */
   void publish() {
     List<Delivery> intents = writes.stream().flatMap(write -> write.intent().stream()).toList();
