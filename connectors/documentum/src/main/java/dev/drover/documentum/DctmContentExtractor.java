@@ -56,7 +56,9 @@ record DctmContentExtractor(
   @Override
   public List<String> diagnose(Context context) {
     return extractRenditions && atOnce(context.threads()) > MANY_THREADS
-        ? List.of(renditionCost(context.threads()))
+        ? List.of(
+            "Renditions are on with %d downloads at once, which can saturate a Content Server that people are using. Start with maxSessions at %d, and raise it while you watch that server."
+                .formatted(atOnce(context.threads()), MANY_THREADS))
         : List.of();
   }
 

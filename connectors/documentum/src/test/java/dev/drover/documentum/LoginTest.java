@@ -14,6 +14,8 @@ import com.github.tomakehurst.wiremock.verification.LoggedRequest;
 import dev.drover.api.Json;
 import dev.drover.documentum.sample.SampleRepository;
 import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.rehearsal.Checkup;
+import dev.drover.engine.run.Stop;
 import dev.drover.testkit.MapProcess;
 import dev.drover.testkit.TestMap;
 import java.io.IOException;
@@ -27,7 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Who is sent which credentials. */
+/** Where content comes from, and who is sent which credentials. */
 class LoginTest extends RestStubs {
   private static final String SIGNED = "/ACS/servlet/ACS?signature=very-secret&expire_delta=360";
 
@@ -169,5 +171,24 @@ class LoginTest extends RestStubs {
     }
     assertTheLeaseArrived();
     assertThat(credentials(requests(server, MEDIA).get(0))).hasSize(1);
+  }
+
+  @Test
+  void doctorAdvisesOnAcsAndOnRenditionsWithManyThreads() {
+    offer("LOCAL", origin(server) + ROOT + MEDIA);
+    assertThat(advice(map())).isEmpty();
+    offer("ACS", origin(server) + SIGNED);
+    assertThat(advice(map())).contains("mediaUrlPolicy to dc-pref").doesNotContain("very-secret");
+    assertThat(advice(map("mediaUrlPolicy", "dc-pref"))).isEmpty();
+
+    TestMap renditions = map(Maps.extractor("extractRenditions", true));
+    assertThat(advice(renditions)).doesNotContain("saturate");
+    assertThat(advice(renditions.with("threads", 8))).contains("8 downloads at once");
+  }
+
+  private static String advice(TestMap map) {
+    Checkup checkup = map.withEngine((engine, loaded) -> Checkup.of(engine, loaded, new Stop()));
+    assertThat(checkup.healthy()).isTrue();
+    return String.join("\n", checkup.advice());
   }
 }

@@ -55,7 +55,7 @@ class DatesTest {
                                 | 2024-10-27 02:30 | came twice
                                 | 2024-03-31 02:30 | never came
                                 | 01/02/24         | Give its pattern
-                                | 45323            | Give its pattern
+                                | 45323            | count of days
           dd/MM/yyyy            | 30/02/2024       | not a real date
           dd/MM/yyyy            | 01/02/24         | not a real date
           """)

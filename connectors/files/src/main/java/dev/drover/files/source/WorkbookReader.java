@@ -76,6 +76,11 @@ final class WorkbookReader {
       throw index.refusal(
           "it is damaged, has a password, or is not an .xlsx workbook (%s). Save it again from Excel."
               .formatted(DroverException.reason(e)));
+    } catch (IOException e) {
+      if (DroverException.reason(e).startsWith("Zip bomb")) {
+        throw index.refusal("it expands past the limit of 100 times its size. Save it as CSV.");
+      }
+      throw e;
     } finally {
       if (workbook != null) {
         workbook.revert();

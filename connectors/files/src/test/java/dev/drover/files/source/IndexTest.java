@@ -162,4 +162,18 @@ class IndexTest {
     cell.setCellStyle(style);
     return cell;
   }
+
+  @Test
+  void aWorkbookThatExpandsTooFarIsRefusedByName() throws IOException {
+    Path file = folder.resolve("index.xlsx");
+    try (XSSFWorkbook workbook = new XSSFWorkbook();
+        OutputStream out = Files.newOutputStream(file)) {
+      Row row = workbook.createSheet().createRow(0);
+      for (int column = 0; column < 100; column++) {
+        row.createCell(column).setCellValue("x".repeat(30_000) + column);
+      }
+      workbook.write(out);
+    }
+    assertThatThrownBy(() -> rows(file, UTF_8)).hasMessageContaining("limit of 100 times");
+  }
 }
