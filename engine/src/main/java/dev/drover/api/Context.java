@@ -44,6 +44,9 @@ public interface Context {
   /** Tells the user something about the run, once however often it is said. */
   void warn(String message);
 
+  /** Tells the user of a choice or a result that is no cause for concern. */
+  default void inform(String message) {}
+
   /** Puts a warning on the record of the item that is passing through the steps. */
   void flag(String message);
 
@@ -76,8 +79,25 @@ public interface Context {
   /** True if the user asked for everything to be delivered again. */
   boolean redeliver();
 
+  /**
+   * Where the run's items come from. A sink may clear its target only if the run will refill it.
+   */
+  default Purpose purpose() {
+    return Purpose.RUN;
+  }
+
   /** Throws if the run is being stopped. Call it in long loops that read no {@link Content}. */
   void checkStop();
+
+  /** Where a run's items come from. */
+  enum Purpose {
+    /** The source's listing. */
+    RUN,
+    /** The ledger's failed items. */
+    RETRY,
+    /** The items that verification found damaged. */
+    REPAIR
+  }
 
   /** Work for {@link #inParallel}. It is repeated after a transient failure. */
   @FunctionalInterface

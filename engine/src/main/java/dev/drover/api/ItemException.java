@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** This item cannot be delivered. It is recorded as failed, and the run goes on. */
 public final class ItemException extends DroverException {
+  /** The kind of {@link #inDoubt}. */
+  public static final String IN_DOUBT = "in-doubt";
+
   private final String kind;
   private final boolean pausesGroup;
 
@@ -34,6 +37,11 @@ public final class ItemException extends DroverException {
         target
             + " is not as Drover left it, so it was not touched. Save what you need from it, then"
             + " run verify --repair.");
+  }
+
+  /** Writing the item could lose or double something. It is parked for a person to settle. */
+  public static ItemException inDoubt(String message) {
+    return new ItemException(IN_DOUBT, message);
   }
 
   /** The same failure, which also leaves the rest of the item's group pending in this run. */

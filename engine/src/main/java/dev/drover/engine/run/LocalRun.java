@@ -16,6 +16,8 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
+import org.slf4j.Marker;
+import org.slf4j.MarkerFactory;
 
 /** A run on this process's own threads. Whoever starts one must {@link #execute} it. */
 public final class LocalRun {
@@ -24,6 +26,9 @@ public final class LocalRun {
 
   /** The key under which the logging context holds the path of the run's log file. */
   public static final String LOG_FILE = "runLog";
+
+  /** Marks what is shown with the warnings, although it is none. */
+  public static final Marker LOG_NOTICE = MarkerFactory.getMarker("notice");
 
   private static final Logger log = LoggerFactory.getLogger(LocalRun.class);
   private static final long SHORTEST_TICK_MILLIS = 250;

@@ -99,6 +99,9 @@ final class Passage {
   }
 
   void fail(ItemException why) {
+    if (why.kind().equals(ItemException.IN_DOUBT)) {
+      doubt = why.getMessage();
+    }
     failure = failure == null ? why : failure;
   }
 
@@ -131,7 +134,8 @@ final class Passage {
     }
     String warning = warnings.isEmpty() ? null : String.join(" ", warnings);
     if (doubt != null) {
-      return Optional.of(new Outcome(entry.id(), ItemState.IN_DOUBT, "in-doubt", doubt, warning));
+      return Optional.of(
+          new Outcome(entry.id(), ItemState.IN_DOUBT, ItemException.IN_DOUBT, doubt, warning));
     }
     if (failure != null) {
       return Optional.of(

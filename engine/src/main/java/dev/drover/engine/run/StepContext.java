@@ -101,6 +101,11 @@ record StepContext(Station station, Step step) implements Context {
   }
 
   @Override
+  public void inform(String message) {
+    log.info(LocalRun.LOG_NOTICE, "{}", message);
+  }
+
+  @Override
   public void flag(String message) {
     station
         .passage()
@@ -166,6 +171,11 @@ record StepContext(Station station, Step step) implements Context {
   @Override
   public boolean redeliver() {
     return execution().options().redeliver();
+  }
+
+  @Override
+  public Purpose purpose() {
+    return Purpose.valueOf(execution().options().mode().name());
   }
 
   @Override

@@ -165,3 +165,10 @@ CREATE TABLE verifications (
   missing BIGINT NOT NULL,
   unreadable BIGINT NOT NULL
 );
+
+-- A row for each table and run, which a table map's sink keeps in its memory. Times are in UTC.
+CREATE VIEW migration_jobs AS
+SELECT json(value) ->> 'run' AS run_id, json(value) ->> 'table' AS source_table,
+  json(value) ->> 'status' AS status, json(value) ->> 'started' AS started_at,
+  json(value) ->> 'finished' AS finished_at, CAST(json(value) ->> 'rows' AS BIGINT) AS row_count
+FROM memory WHERE step LIKE 'sink %' AND key LIKE 'migration_jobs %';

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -80,8 +81,11 @@ public final class Logging extends ContextAwareBase implements Configurator {
         boolean debugging = now.threshold().compareTo(Threshold.DEBUG) >= 0;
         // What a library says during a run is for the log: Drover says what it means for the item.
         boolean ours = file == null || event.getLoggerName().startsWith("dev.drover");
-        if (debugging
-            || (ours && event.getLevel().isGreaterOrEqual(Level.toLevel(now.threshold().name())))) {
+        Level level =
+            List.of(LocalRun.LOG_NOTICE).equals(event.getMarkerList())
+                ? Level.WARN
+                : event.getLevel();
+        if (debugging || (ours && level.isGreaterOrEqual(Level.toLevel(now.threshold().name())))) {
           now.terminal().error(line + (debugging ? trace : ""));
         }
       }
