@@ -1,0 +1,44 @@
+package dev.drover.tables;
+
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/**
+ * A count of rows and the sum of their hashes, which is the same in whatever order they come. The
+ * sums are also kept by a hash of the key, which narrows a difference down to a few rows.
+ */
+final class Checksum {
+  static final int BUCKETS = 4096;
+
+  private final long[] buckets = new long[BUCKETS];
+  private long rows;
+  private long high;
+  private long low;
+
+  void add(RowHash hash) {
+    rows++;
+    high += hash.high();
+    low += hash.low();
+    buckets[hash.bucket()] += hash.high();
+  }
+
+  /** Adds rows of which only the {@link #totals} were kept. */
+  void add(String totals) {
+    long[] numbers = Arrays.stream(totals.split(" ", -1)).mapToLong(Long::parseLong).toArray();
+    rows += numbers[0];
+    high += numbers[1];
+    low += numbers[2];
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  String totals() {
+    return rows + " " + high + " " + low;
+  }
+
+  IntStream bucketsUnlike(Checksum other) {
+    return IntStream.range(0, BUCKETS).filter(i -> buckets[i] != other.buckets[i]);
+  }
+}

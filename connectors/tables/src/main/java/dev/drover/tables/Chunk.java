@@ -1,0 +1,36 @@
+package dev.drover.tables;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some rows of a table. A table's chunks never overlap, and leave no row out, whenever it came.
+ *
+ * @param where the condition in the source's SQL; empty for every row
+ * @param from what to read in place of the table, such as one of its partitions
+ * @param range present if the chunk is a range of the table's key
+ */
+record Chunk(String where, String label, @Nullable String from, @Nullable KeyRange range) {
+  static final Chunk ALL = of("", "all rows");
+  static final Chunk NOTHING = of("1 = 0", "no rows");
+
+  static Chunk of(String where, String label) {
+    return new Chunk(where, label, null, null);
+  }
+
+  Chunk from(String from) {
+    return new Chunk(where, label, from, range);
+  }
+
+  /** Joins conditions, of which either may be empty. */
+  static String both(String one, String other) {
+    return one.isEmpty() || other.isEmpty() ? one + other : "(%s) AND (%s)".formatted(one, other);
+  }
+
+  static Chunk read(Stored json) {
+    return new Chunk(
+        json.text("where"),
+        json.text("label"),
+        json.nullable("from"),
+        json.object("range").map(KeyRange::read).orElse(null));
+  }
+}

@@ -1,0 +1,49 @@
+package dev.drover.tables;
+
+import dev.drover.api.Json;
+import dev.drover.api.Receipt;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The detail of a chunk's intent or receipt.
+ *
+ * @param changes how many values the map's rules changed, by column and rule
+ * @param repairing true only in the intent to load a key range again
+ */
+record ChunkReceipt(Plan.Part part, Map<String, Long> changes, boolean repairing) {
+  static ChunkReceipt of(Receipt receipt) {
+    Stored detail = Stored.of(receipt.detail());
+    Map<String, Long> changes = new TreeMap<>();
+    detail
+        .object("changes")
+        .orElseThrow()
+        .fields()
+        .forEach((what, count) -> changes.put((String) what, ((Number) count).longValue()));
+    return new ChunkReceipt(
+        Plan.Part.read(detail.object("part").orElseThrow()), changes, detail.flag("repairing"));
+  }
+
+  Receipt receipt(Crossing crossing, Pairing pairing, Moved moved) {
+    String target =
+        "%s %s.%s (%s)"
+            .formatted(
+                crossing.options().connection().database(),
+                pairing.target().schema(),
+                pairing.target().name(),
+                part.chunk().label());
+    return new Receipt(
+        target,
+        null,
+        moved.bytes(),
+        moved.rows(),
+        Receipt.Effect.CREATED,
+        List.of(),
+        Json.write(this));
+  }
+
+  static String describe(String what, long count) {
+    return "%s changed %d value%s.".formatted(what, count, count == 1 ? "" : "s");
+  }
+}

@@ -1,0 +1,105 @@
+package dev.drover.tables;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A column's type.
+ *
+ * @param base the engine's name for it, in lower case, without arguments and behind any domain
+ * @param declared as a {@code CREATE TABLE} on that engine would write it
+ * @param size the most characters, bytes or digits; bits for integers and bit strings; 0 if open
+ * @param scale digits after the point, of a decimal that has a size or of a time
+ */
+record ColumnType(
+    Kind kind, String base, String declared, int size, int scale, List<String> labels) {
+
+  static final ColumnType LONG = new ColumnType(Kind.INTEGER, "", "", 64, 0, List.of());
+
+  /** Text of no engine in particular. */
+  static ColumnType text(int size) {
+    return new ColumnType(Kind.TEXT, "", "", size, 0, List.of());
+  }
+
+  /** Whether a value can be longer than a few words. */
+  boolean isLarge() {
+    return mostBytes().orElse(Long.MAX_VALUE) > 1024;
+  }
+
+  /** Whether it is a type that is made for values of megabytes. */
+  boolean isLargeObject() {
+    return base.matches("(medium|long)(text|blob)|n?clob|bytea|image|long( raw)?")
+        || (kind == Kind.BINARY && size == 0)
+        || declared.endsWith("(max)");
+  }
+
+  ColumnType withDeclared(String declared) {
+    return new ColumnType(kind, base, declared, size, scale, labels);
+  }
+
+  /** An enumeration of these labels. */
+  ColumnType withLabels(List<String> labels) {
+    int longest = labels.stream().mapToInt(String::length).max().orElse(0);
+    return new ColumnType(Kind.ENUM, base, declared, Math.max(1, longest), 0, List.copyOf(labels));
+  }
+
+  /** The width of the smallest signed integer that holds every value of this integer. */
+  int signedBits() {
+    return kind == Kind.UNSIGNED ? size + 1 : size;
+  }
+
+  /** The most bytes that a value takes, if the type sets a limit. */
+  OptionalLong mostBytes() {
+    return switch (kind) {
+      case CHAR, TEXT, ENUM -> size == 0 ? OptionalLong.empty() : OptionalLong.of(4L * size);
+      case BINARY, BITS -> size == 0 ? OptionalLong.empty() : OptionalLong.of(size);
+      case JSON, JSONB, GEOMETRY, OTHER -> OptionalLong.empty();
+      default -> OptionalLong.of(64);
+    };
+  }
+
+  /** A type's declaration, taken apart: {@code timestamp(3) with time zone} has one argument. */
+  record Spelling(String declared, String base, List<Integer> arguments) {
+    private static final Pattern ARGUMENTS = Pattern.compile("\\((.*)\\)", Pattern.DOTALL);
+    private static final Pattern NUMBER = Pattern.compile("-?\\d{1,9}");
+
+    static Spelling of(String declared) {
+      Matcher arguments = ARGUMENTS.matcher(declared);
+      List<Integer> numbers =
+          arguments.find()
+              ? NUMBER
+                  .matcher(arguments.group(1))
+                  .results()
+                  .map(n -> Integer.valueOf(n.group()))
+                  .toList()
+              : List.of();
+      String base = arguments.replaceFirst(" ").replaceAll("\\s+", " ").strip();
+      return new Spelling(declared, base.toLowerCase(Locale.ROOT), numbers);
+    }
+
+    int argument(int index, int otherwise) {
+      return index < arguments.size() ? arguments.get(index) : otherwise;
+    }
+
+    ColumnType as(Kind kind, int size, int scale) {
+      return new ColumnType(kind, base, declared, size, scale, List.of());
+    }
+
+    ColumnType as(Kind kind) {
+      return as(kind, 0, 0);
+    }
+
+    /** With the size and scale that its arguments give. */
+    ColumnType sized(Kind kind) {
+      return as(kind, argument(0, 0), argument(1, 0));
+    }
+
+    /** With the fractional digits that its argument gives. */
+    ColumnType timed(Kind kind, int otherwise) {
+      return as(kind, 0, argument(0, otherwise));
+    }
+  }
+}

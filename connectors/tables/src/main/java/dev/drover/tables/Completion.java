@@ -1,0 +1,274 @@
+package dev.drover.tables;
+
+import dev.drover.api.Context;
+import dev.drover.api.ItemException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/** What follows the last chunk: work tables are moved, keys built, and both sides compared. */
+final class Completion {
+
+  private final Crossing crossing;
+  private final TableSink.Options options;
+  private final Context context;
+  private final Loads loads;
+  private final Set<String> failed = ConcurrentHashMap.newKeySet();
+
+  Completion(Crossing crossing) {
+    this.crossing = crossing;
+    options = crossing.options();
+    context = crossing.context();
+    loads = crossing.loads();
+  }
+
+  void run(boolean complete) throws IOException {
+    // After a rollback there is nothing to finish.
+    if (!crossing.origin().isPrepared()) {
+      return;
+    }
+    List<String> tables = crossing.origin().tables().stream().map(Table::name).toList();
+    tables.stream().filter(table -> loads.failedIn(table, context.runId())).forEach(failed::add);
+    boolean transfers = options.does(TableSink.Task.TRANSFER);
+    boolean marked = transfers && crossing.markers().exist();
+    Map<String, Long> staged = marked ? settle(tables) : Map.of();
+    // A run that was asked to stop does not go on to build indexes for hours.
+    boolean stopping =
+        transfers
+            && !complete
+            && failed.isEmpty()
+            && tables.stream()
+                .anyMatch(
+                    table ->
+                        !staged.containsKey(table) && loads.of(table).filter(Load::done).isEmpty());
+    if (marked) {
+      if (!stopping && !staged.isEmpty()) {
+        move(staged);
+      }
+      crossing.markers().dropIfUnused();
+      reportChanges();
+    }
+    List<String> loaded =
+        tables.stream()
+            .filter(table -> loads.of(table).map(Load::done).orElse(!transfers))
+            .toList();
+    if (stopping) {
+      new SuspendedKeys(crossing).warnOfDropped();
+    } else {
+      for (String table : tables) {
+        if (!loaded.contains(table) && failed.add(table) && (complete || !transfers)) {
+          context.discrepancy(
+              "%s is not completely loaded. Run the map with its transfer task; if that changes nothing, run verify --repair."
+                  .formatted(table));
+        }
+      }
+      List<String> present = loaded.stream().filter(this::isPresent).toList();
+      build(present);
+      if (options.does(TableSink.Task.DIFF)) {
+        compare(present);
+      }
+    }
+    Tracking tracking = new Tracking(crossing);
+    for (String table : tables) {
+      tracking.end(
+          table,
+          failed.contains(table) ? "failed" : stopping ? "stopped" : "completed",
+          loads.of(table).filter(Load::done).map(Load::rows));
+    }
+    if (transfers && !stopping && loaded.size() == tables.size()) {
+      loads.close();
+    }
+  }
+
+  private boolean isPresent(String table) {
+    if (options.tasks().stream().allMatch(task -> task == TableSink.Task.TRANSLATE)) {
+      return false;
+    }
+    try {
+      crossing.pairing(table);
+      return true;
+    } catch (ItemException e) {
+      fail(table, String.valueOf(e.getMessage()));
+      return false;
+    }
+  }
+
+  /**
+   * Records which loads are done, after which their markers are needed no more.
+   *
+   * @return the rows of each table that has arrived whole in its work table
+   */
+  private Map<String, Long> settle(List<String> tables) {
+    Map<String, Long> staged = new HashMap<>();
+    for (String table : tables) {
+      Load load = loads.of(table).filter(each -> each.doubt() == null).orElse(null);
+      Map<Integer, Long> arrived = load == null ? Map.of() : crossing.markers().arrived(load.id());
+      if (load != null && load.done()) {
+        boolean mended =
+            load.owned() && context.purpose() == Context.Purpose.REPAIR && !arrived.isEmpty();
+        finish(
+            crossing,
+            table,
+            load,
+            mended ? crossing.count(crossing.pairing(table).target()) : load.rows());
+      } else if (load != null && arrived.size() == loads.plan(load).chunks().size()) {
+        if (load.staged()) {
+          staged.put(table, Markers.total(arrived));
+        } else {
+          finish(crossing, table, load, Markers.total(arrived));
+        }
+      }
+    }
+    return staged;
+  }
+
+  private static void finish(Crossing crossing, String table, Load load, long rows) {
+    if (!load.equals(load.finished(rows))) {
+      crossing.loads().put(table, load.finished(rows));
+    }
+    crossing.markers().release(load.id(), Markers.BEGUN);
+  }
+
+  private void move(Map<String, Long> staged) {
+    List<Load> moving =
+        staged.keySet().stream().map(table -> loads.of(table).orElseThrow()).toList();
+    new SuspendedKeys(crossing)
+        .suspend(
+            moving.stream().map(Load::target).collect(Collectors.toSet()),
+            moving.stream().filter(Load::replaces).map(Load::target).collect(Collectors.toSet()),
+            table -> true);
+    crossing.inParallel(
+        staged.entrySet(),
+        (own, entry) -> {
+          try {
+            move(own, entry.getKey(), entry.getValue());
+          } catch (ItemException e) {
+            fail(
+                entry.getKey(),
+                "Cannot move the rows of %s out of their work table, so the table is as it was. %s Mend that, then run again."
+                    .formatted(entry.getKey(), e.getMessage()));
+          }
+        });
+  }
+
+  private static void move(Crossing own, String table, long rows) {
+    Load load = own.loads().of(table).orElseThrow();
+    if (load.done()) {
+      return;
+    }
+    Pairing pairing = own.pairing(table);
+    JdbcSession target = own.target();
+    Markers markers = own.markers();
+    String work = own.sql().qualified(own.workSchema(), load.workTable());
+    target.begin();
+    try {
+      if (markers.claim(load.id(), Markers.MOVED)) {
+        if (load.replaces()) {
+          own.ddl().empty(List.of(pairing.target()), true).forEach(target::execute);
+        }
+        target.execute(own.ddl().moveRows(work, pairing.target(), pairing.to()));
+        target.commit();
+      }
+    } finally {
+      target.rollback();
+    }
+    own.holder(load).ifPresent(any -> target.execute("DROP TABLE " + work));
+    finish(own, table, load, rows);
+  }
+
+  private void reportChanges() {
+    if (options.rules().isEmpty()) {
+      return;
+    }
+    Map<String, Long> changes = new TreeMap<>();
+    context.receipts(
+        (key, receipt) -> {
+          ChunkReceipt chunk = ChunkReceipt.of(receipt);
+          if (!chunk.changes().isEmpty() && loads.of(chunk.part()).isPresent()) {
+            chunk.changes().forEach((what, count) -> changes.merge(what, count, Long::sum));
+          }
+        });
+    changes.forEach((what, count) -> context.warn(ChunkReceipt.describe(what, count)));
+  }
+
+  private void build(List<String> tables) throws IOException {
+    boolean keys = options.does(TableSink.Task.KEYS);
+    if (keys || options.columnstoreThreshold() != null || options.archiveThreshold() != null) {
+      Set<Keys.Pending> indexes = ConcurrentHashMap.newKeySet();
+      crossing.inParallel(
+          tables,
+          (own, table) -> {
+            // A repeated task must see what its first try built.
+            own.known().pairings.remove(table);
+            Keys builder = new Keys(own, failed);
+            builder.columnstore(
+                table,
+                own.loads().of(table).map(Load::rows).orElse(own.origin().table(table).rows()));
+            indexes.addAll(keys ? builder.constrain(table) : List.of());
+          });
+      crossing.inParallel(indexes, (own, index) -> new Keys(own, failed).build(index));
+      crossing.known().pairings.clear();
+    }
+    if (keys
+        && options.keyKinds().contains(TableSink.KeyKind.PRIMARY)
+        && crossing.origin().isWholeSchema()) {
+      new Keys(crossing, failed).sequences();
+    }
+    new SuspendedKeys(crossing).restore();
+    if (options.does(TableSink.Task.FOREIGN_KEYS)) {
+      new Keys(crossing, failed).foreignKeys(tables);
+    }
+  }
+
+  private void compare(List<String> tables) {
+    List<Comparison.Scope> scopes = new ArrayList<>();
+    Set<String> unequal = ConcurrentHashMap.newKeySet();
+    for (String table : tables) {
+      try {
+        Optional<Load> load = loads.of(table);
+        Plan plan = load.map(loads::plan).orElseGet(() -> crossing.origin().plan(table));
+        scopes.addAll(
+            new Comparison(crossing)
+                .scopes(
+                    load.orElseGet(() -> Load.foreign(plan, crossing.pairing(table).target())),
+                    plan));
+      } catch (ItemException e) {
+        unequal.add(table);
+        fail(table, String.valueOf(e.getMessage()));
+      }
+    }
+    crossing.inParallel(
+        scopes,
+        (own, scope) ->
+            difference(own, scope)
+                .ifPresent(
+                    difference -> {
+                      unequal.add(scope.pairing().source().name());
+                      failed.add(scope.pairing().source().name());
+                      own.context().discrepancy(difference);
+                    }));
+    context.inform(
+        "Compared every value: source and target agree in %d of %d tables."
+            .formatted(tables.size() - unequal.size(), tables.size()));
+  }
+
+  private static Optional<String> difference(Crossing own, Comparison.Scope scope) {
+    try {
+      return new Comparison(own).difference(scope).map(difference -> difference + ".");
+    } catch (ItemException e) {
+      return Optional.of("%s cannot be compared. %s".formatted(scope.label(), e.getMessage()));
+    }
+  }
+
+  private void fail(String table, String message) {
+    failed.add(table);
+    context.discrepancy(message);
+  }
+}

@@ -1,0 +1,248 @@
+package dev.drover.tables;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.tables.Misfit.Problem;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Spells a value of one type as another, or throws {@link Misfit} if that would change it. Servers
+ * round, cut and clamp without a word, so this cannot be left to them.
+ *
+ * @param origin the engine that has the {@code from} type
+ * @param target the engine that has the {@code to} type
+ */
+record Conversion(ColumnType from, Engine origin, ColumnType to, Engine target) {
+  /** An engine's further objection to a value. */
+  @FunctionalInterface
+  interface Check {
+    void test(String value);
+  }
+
+  /** No engine stores a number with more digits, and spelling one out could fill the heap. */
+  private static final int MOST_DIGITS = 150_000;
+
+  private static final Pattern NOT_FINITE = Pattern.compile("NaN|-?Infinity");
+  private static final Pattern CLOCK =
+      Pattern.compile("(-?)(\\d{1,4}):([0-5]\\d)(?::([0-5]\\d(?:\\.\\d+)?))?");
+  private static final Pattern UUID_FORM =
+      Pattern.compile(
+          "(\\p{XDigit}{8})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{12})");
+
+  String apply(String value) {
+    return switch (to.kind()) {
+      case BOOLEAN -> truth(value);
+      case INTEGER, UNSIGNED -> whole(value).toString();
+      case DECIMAL -> decimal(value);
+      case REAL, DOUBLE -> floating(value);
+      case BITS -> bits(value);
+      case UUID -> uuid(value);
+      case DATE, TIMESTAMP, INSTANT -> moment(value);
+      case TIME, DURATION -> clock(value);
+      case ENUM -> label(value);
+      case JSONB -> {
+        if (from.kind() != Kind.JSONB && CanonicalJson.of(value).isEmpty()) {
+          throw new Misfit(Problem.INVALID_VALUE);
+        }
+        yield text(value);
+      }
+      case CHAR, TEXT, JSON, OTHER -> text(value);
+      case BINARY, GEOMETRY -> value;
+    };
+  }
+
+  private static String truth(String value) {
+    return switch (value.toLowerCase(Locale.ROOT)) {
+      case "1", "t", "true" -> "1";
+      case "0", "f", "false" -> "0";
+      default -> throw new Misfit(Problem.OUT_OF_RANGE);
+    };
+  }
+
+  private BigDecimal number(String value) {
+    if (NOT_FINITE.matcher(value).matches()) {
+      throw new Misfit(Problem.OUT_OF_RANGE);
+    }
+    try {
+      BigDecimal number =
+          from.kind() == Kind.BITS
+              ? new BigDecimal(new BigInteger(value, 2))
+              : new BigDecimal(value.strip());
+      if (Math.abs((long) number.scale()) > MOST_DIGITS) {
+        throw new Misfit(Problem.OUT_OF_RANGE);
+      }
+      return number;
+    } catch (NumberFormatException e) {
+      throw new Misfit(Problem.INVALID_VALUE);
+    }
+  }
+
+  private static BigDecimal exactly(BigDecimal number, int scale) {
+    BigDecimal rounded = number.setScale(scale, RoundingMode.HALF_UP);
+    if (rounded.compareTo(number) != 0) {
+      throw new Misfit(Problem.TOO_PRECISE, rounded.toPlainString());
+    }
+    return rounded;
+  }
+
+  private BigInteger whole(String value) {
+    BigInteger whole = exactly(number(value), 0).toBigInteger();
+    if (whole.bitLength() >= to.signedBits()
+        || (to.kind() == Kind.UNSIGNED && whole.signum() < 0)) {
+      throw new Misfit(Problem.OUT_OF_RANGE);
+    }
+    return whole;
+  }
+
+  private String decimal(String value) {
+    if (withinPostgres() && NOT_FINITE.matcher(value).matches()) {
+      return value;
+    }
+    if (to.size() == 0) {
+      return number(value).toPlainString();
+    }
+    BigDecimal number = exactly(number(value), to.scale());
+    if (number.signum() != 0 && number.precision() > to.size()) {
+      throw new Misfit(Problem.OUT_OF_RANGE);
+    }
+    return number.toPlainString();
+  }
+
+  private String floating(String value) {
+    if ((target == Engine.POSTGRESQL || target == Engine.ORACLE)
+        && NOT_FINITE.matcher(value).matches()) {
+      return value;
+    }
+    BigDecimal number = number(value);
+    if (from.kind() == to.kind() || from.kind() == Kind.REAL) {
+      return value;
+    }
+    boolean single = to.kind() == Kind.REAL;
+    double stored = single ? number.floatValue() : number.doubleValue();
+    if (Double.isInfinite(stored)) {
+      throw new Misfit(Problem.OUT_OF_RANGE);
+    }
+    // It survives if what is stored reads back as the same digits.
+    MathContext digits = new MathContext(number.stripTrailingZeros().precision());
+    if (new BigDecimal(stored).round(digits).compareTo(number) != 0) {
+      throw new Misfit(
+          Problem.TOO_PRECISE, single ? Float.toString((float) stored) : Double.toString(stored));
+    }
+    return number.toString();
+  }
+
+  private String bits(String value) {
+    String bits =
+        from.kind().isNumber() ? exactly(number(value), 0).toBigInteger().toString(2) : value;
+    if (!bits.matches("[01]+")) {
+      throw new Misfit(Problem.INVALID_VALUE);
+    }
+    if (bits.length() > to.size()) {
+      throw new Misfit(Problem.TOO_LONG);
+    }
+    return "0".repeat(to.size() - bits.length()) + bits;
+  }
+
+  private static String uuid(String value) {
+    Matcher groups = UUID_FORM.matcher(value);
+    if (!groups.matches()) {
+      throw new Misfit(Problem.INVALID_VALUE);
+    }
+    return groups.replaceFirst("$1-$2-$3-$4-$5").toLowerCase(Locale.ROOT);
+  }
+
+  private String label(String value) {
+    if (!to.labels().contains(value)) {
+      throw new Misfit(Problem.INVALID_VALUE);
+    }
+    return value;
+  }
+
+  private String moment(String value) {
+    Optional<Moment> parsed = Moment.parse(value);
+    if (parsed.isEmpty()) {
+      // PostgreSQL's dates are all real, but reach further: infinity, BC, the year 10000.
+      boolean distant = origin == Engine.POSTGRESQL && from.kind().hasDate();
+      if (distant
+          && withinPostgres()
+          && to.scale() >= from.scale()
+          && (to.kind() != Kind.DATE || from.kind() == Kind.DATE)) {
+        return value;
+      }
+      throw new Misfit(distant ? Problem.OUT_OF_RANGE : Problem.INVALID_DATE);
+    }
+    boolean keepsOffset =
+        to.kind() == Kind.INSTANT && (target == Engine.SQL_SERVER || target == Engine.ORACLE);
+    Moment moment = keepsOffset ? parsed.get() : parsed.get().inUtc();
+    LocalDateTime local = moment.local();
+    if (local.getYear() < 1 || local.getYear() > 9999) {
+      throw new Misfit(Problem.OUT_OF_RANGE);
+    }
+    if (to.kind() == Kind.DATE) {
+      if (!local.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+        throw new Misfit(Problem.TOO_PRECISE, local.toLocalDate().toString());
+      }
+      return local.toLocalDate().toString();
+    }
+    int excess =
+        local.get(ChronoField.NANO_OF_SECOND) % (int) Math.pow(10, 9 - Math.min(9, to.scale()));
+    if (excess != 0) {
+      throw new Misfit(
+          Problem.TOO_PRECISE, new Moment(local.minusNanos(excess), moment.offset()).toString());
+    }
+    return moment.toString();
+  }
+
+  private String clock(String value) {
+    Matcher parts = CLOCK.matcher(value);
+    if (!parts.matches()) {
+      throw new Misfit(Problem.INVALID_VALUE);
+    }
+    int hours = Integer.parseInt(parts.group(2));
+    boolean endOfDay = target == Engine.POSTGRESQL && value.matches("24:00:00(\\.0*)?");
+    boolean outside =
+        to.kind() == Kind.TIME
+            ? !parts.group(1).isEmpty() || (hours > 23 && !endOfDay)
+            : hours > 838;
+    if (outside) {
+      throw new Misfit(Problem.OUT_OF_RANGE);
+    }
+    String seconds = requireNonNullElse(parts.group(4), "00").replaceFirst("(\\.\\d*?)0*$", "$1");
+    String start = parts.group(1) + (hours < 10 ? "0" : "") + hours + ":" + parts.group(3) + ":";
+    String kept = seconds.substring(0, Math.min(seconds.length(), 3 + to.scale()));
+    String clock = start + kept.replaceFirst("\\.$", "");
+    if (kept.length() < seconds.length()) {
+      throw new Misfit(Problem.TOO_PRECISE, clock);
+    }
+    return clock;
+  }
+
+  private String text(String value) {
+    if (target == Engine.POSTGRESQL && value.indexOf(0) >= 0) {
+      throw new Misfit(Problem.NUL_CHARACTER, value.replace("\0", ""));
+    }
+    if (to.size() == 0 || value.codePointCount(0, value.length()) <= to.size()) {
+      return value;
+    }
+    String cut = value.substring(0, value.offsetByCodePoints(0, to.size()));
+    if (from.kind() == Kind.CHAR && value.chars().skip(cut.length()).allMatch(c -> c == ' ')) {
+      return cut;
+    }
+    throw new Misfit(Problem.TOO_LONG, cut);
+  }
+
+  private boolean withinPostgres() {
+    return origin == Engine.POSTGRESQL && target == Engine.POSTGRESQL;
+  }
+}

@@ -1,0 +1,189 @@
+package dev.drover.tables;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.Context;
+import dev.drover.api.FatalException;
+import dev.drover.api.ItemException;
+import dev.drover.api.Verdict;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Both ends of a table map, as one thread of the sink sees them.
+ *
+ * @param context the sink's
+ * @param rehearsing whether even an empty SQLite file must not be created
+ */
+record Crossing(TableSink.Options options, Known known, Context context, boolean rehearsing) {
+
+  /** What the threads of one process need look up only once. None of it is state. */
+  static final class Known {
+    final Map<String, String> schemas = new ConcurrentHashMap<>();
+    final Map<String, List<String>> earlierTables = new ConcurrentHashMap<>();
+    final Map<String, Pairing> pairings = new ConcurrentHashMap<>();
+    final Map<String, AtomicReference<@Nullable Verdict>> verdicts = new ConcurrentHashMap<>();
+    final AtomicReference<@Nullable JdbcSession> blank = new AtomicReference<>();
+  }
+
+  Origin origin() {
+    return ((TableSource) context.source()).origin(context.ofSource());
+  }
+
+  JdbcSession target() {
+    JdbcConnection connection = options.connection();
+    if (rehearsing && connection.isMissingFile()) {
+      return requireNonNull(
+          known.blank.updateAndGet(blank -> blank != null ? blank : connection.inMemory().open()));
+    }
+    return connection.session(context);
+  }
+
+  Dialect sql() {
+    return target().dialect();
+  }
+
+  Ddl ddl() {
+    return sql().ddl();
+  }
+
+  Naming naming() {
+    Map<String, String> renamed = new HashMap<>();
+    options
+        .rename()
+        .forEach(
+            (from, to) ->
+                Patterns.named(from, origin().names(), each -> each)
+                    .ifPresent(table -> renamed.put(table, to)));
+    return new Naming(options.nameCase(), renamed, ddl());
+  }
+
+  Loads loads() {
+    return new Loads(context.memory());
+  }
+
+  Markers markers() {
+    return new Markers(this);
+  }
+
+  /** The target's schema, as the server spells it if it exists. */
+  String schema() {
+    return resolved(options.schema());
+  }
+
+  String workSchema() {
+    return options.workSchema() == null ? schema() : resolved(options.workSchema());
+  }
+
+  private String resolved(@Nullable String given) {
+    return known.schemas.computeIfAbsent(
+        requireNonNullElse(given, ""),
+        name -> {
+          Catalog catalog = target().catalog();
+          String schema =
+              name.isEmpty()
+                  ? catalog.defaultSchema()
+                  : Patterns.named(name, catalog.schemas(), each -> each).orElse(name);
+          if (schema.isEmpty()) {
+            throw new FatalException(
+                "%s has no default schema. Give the TableSink one."
+                    .formatted(options.connection().account()));
+          }
+          return schema;
+        });
+  }
+
+  /** The target's table for one of the source: of the same name, or else in another letter case. */
+  Optional<Table> existing(Table source) {
+    String name = naming().table(source.name());
+    Catalog catalog = target().catalog();
+    String schema = schema();
+    return catalog
+        .table(schema, name)
+        .or(
+            () ->
+                Patterns.named(
+                        name,
+                        known.earlierTables.computeIfAbsent(schema, catalog::tables),
+                        each -> each)
+                    .filter(
+                        alike ->
+                            origin().names().stream().map(naming()::table).noneMatch(alike::equals))
+                    .flatMap(alike -> catalog.table(schema, alike)));
+  }
+
+  /** Where a load's rows are: in its work table until they are moved. */
+  Optional<Table> holder(Load load) {
+    return load.staged()
+        ? target().catalog().table(workSchema(), load.workTable())
+        : target().catalog().table(schema(), load.target());
+  }
+
+  Pairing pairing(String sourceTable) {
+    Pairing pairing = known.pairings.get(sourceTable);
+    if (pairing == null) {
+      Table source = origin().table(sourceTable);
+      pairing = pair(source, existing(source).orElseThrow(() -> missing(source)));
+      known.pairings.put(sourceTable, pairing);
+    }
+    return pairing;
+  }
+
+  Pairing pair(Table source, Table target) {
+    return Pairing.of(source, target, options.mapMethod(), naming());
+  }
+
+  ItemException missing(Table source) {
+    return new ItemException(
+        "missing-table",
+        "%s has no table %s in %s. Create it first, or let the create task do so."
+            .formatted(options.connection().account(), naming().table(source.name()), schema()));
+  }
+
+  boolean isEmpty(Table table) {
+    return target().query("SELECT 1 FROM %s%s".formatted(table.from(), sql().firstRow())).isEmpty();
+  }
+
+  long count(Table table) {
+    return target().number("SELECT %s FROM %s".formatted(sql().count(), table.from()));
+  }
+
+  /** Runs definitions, in one transaction where the engine has such. */
+  void define(List<String> statements) {
+    if (statements.isEmpty()) {
+      return;
+    }
+    JdbcSession target = target();
+    List<String> entering = ddl().enter(schema());
+    try {
+      target.transaction(
+          () -> Stream.concat(entering.stream(), statements.stream()).forEach(target::execute));
+    } catch (ItemException e) {
+      // They may have been cut off between turning a check off and turning it on.
+      target.discard();
+      throw e;
+    }
+  }
+
+  /** Does some work for each element, on the map's threads. */
+  <T> void inParallel(Collection<T> elements, BiConsumer<Crossing, T> work) {
+    if (elements.size() == 1) {
+      work.accept(this, elements.iterator().next());
+      return;
+    }
+    context.inParallel(
+        elements.stream()
+            .<Context.Task>map(
+                each -> other -> work.accept(new Crossing(options, known, other, rehearsing), each))
+            .toList());
+  }
+}

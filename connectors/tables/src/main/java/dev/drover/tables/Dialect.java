@@ -1,0 +1,198 @@
+package dev.drover.tables;
+
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** How one engine is asked for rows and given them. The defaults are standard SQL and JDBC. */
+abstract class Dialect {
+  abstract Engine engine();
+
+  abstract Catalog catalog(Queries queries);
+
+  abstract Ddl ddl();
+
+  /** Makes a session spell values as {@link Kind} says, whatever the server's defaults. */
+  List<String> sessionSettings() {
+    return List.of();
+  }
+
+  String quote(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  String qualified(String schema, String name) {
+    return quote(schema) + "." + quote(name);
+  }
+
+  final String quoted(List<String> names) {
+    return names.stream().map(this::quote).collect(Collectors.joining(", "));
+  }
+
+  final String names(List<Column> columns) {
+    return quoted(columns.stream().map(Column::name).toList());
+  }
+
+  /** Text as a literal. */
+  String text(String value) {
+    return "'" + value.replace("'", "''") + "'";
+  }
+
+  /** An expression whose text {@link #literal} turns back into the same value. */
+  String cursor(String expression, ColumnType type) {
+    return expression;
+  }
+
+  /** A value that {@link #cursor} gave, as a literal that compares as the column sorts. */
+  String literal(String value, ColumnType type) {
+    return type.kind().isNumber() && value.matches("-?[0-9.]+([eE][-+]?[0-9]+)?")
+        ? value
+        : text(value);
+  }
+
+  /** What to select so that the column's values arrive whole. */
+  String selected(Column column) {
+    return quote(column.name());
+  }
+
+  /** The number of bytes in the column's value. */
+  String byteLength(Column column) {
+    return "OCTET_LENGTH(%s)".formatted(quote(column.name()));
+  }
+
+  /** Some bytes of a binary column, counted from 1, if the server can give that. */
+  Optional<String> slice(Column column, long from, int length) {
+    return Optional.of("SUBSTRING(%s, %d, %d)".formatted(quote(column.name()), from, length));
+  }
+
+  /** Something that changes when the column's value does: a hash, if the server has one. */
+  String digest(Column column) {
+    return selected(column);
+  }
+
+  /** The clause after {@code ORDER BY} that skips and limits rows. */
+  String window(long skip, long take) {
+    return " LIMIT %d OFFSET %d".formatted(take, skip);
+  }
+
+  /** The end of a query that asks only whether a table has a row. */
+  String firstRow() {
+    return " LIMIT 1";
+  }
+
+  /** A hint after a table's name, where a reader would otherwise wait for other transactions. */
+  String committedOnly() {
+    return "";
+  }
+
+  /** Whether {@code (a, b) > (x, y)} seeks in an index. MySQL scans the whole index for it. */
+  boolean seeksByRow() {
+    return false;
+  }
+
+  String isNull(String expression) {
+    return expression + " IS NULL";
+  }
+
+  /** A timestamp, spelt as a {@link Row} would, as a literal. */
+  String moment(String value) {
+    return text(value);
+  }
+
+  /** The columns of a query, given as a {@code FROM} clause would have it. */
+  List<Column> describe(JdbcSession session, String from) {
+    try (Statement statement = session.statement();
+        ResultSet result = statement.executeQuery("SELECT * FROM " + from + " WHERE 1 = 0")) {
+      ResultSetMetaData columns = result.getMetaData();
+      List<Column> described = new ArrayList<>();
+      for (int i = 1; i <= columns.getColumnCount(); i++) {
+        described.add(Column.of(columns.getColumnLabel(i), ddl().described(columns, i), true));
+      }
+      return described;
+    } catch (SQLException e) {
+      throw session.failure(e);
+    }
+  }
+
+  String remainder(String expression, long divisor) {
+    return "ABS(MOD(%s, %d))".formatted(expression, divisor);
+  }
+
+  String count() {
+    return "COUNT(*)";
+  }
+
+  /** Names a moment that other sessions can read at, if the engine has such a thing. */
+  Optional<String> snapshot(JdbcSession session, List<Table> tables, Consumer<String> warnings) {
+    return Optional.empty();
+  }
+
+  /** Sets up a transaction that has just begun. */
+  void beginReading(JdbcSession session, @Nullable String snapshot) {}
+
+  /** A table in a {@code FROM} clause, as it was at the snapshot. */
+  String asOf(String from, @Nullable String snapshot) {
+    return from;
+  }
+
+  /** Streams the rows of {@code SELECT list FROM rest}, whose columns are of the types given. */
+  RowReader read(JdbcSession session, String list, String rest, List<Column> columns) {
+    return new JdbcRows(session, "SELECT " + list + " FROM " + rest, columns);
+  }
+
+  final RowReader read(JdbcSession session, List<Column> columns, String rest) {
+    return read(
+        session,
+        columns.stream().map(this::selected).collect(Collectors.joining(", ")),
+        rest,
+        columns);
+  }
+
+  /** The rows in one bulk write, unless the map says. */
+  int batchSize() {
+    return 5_000;
+  }
+
+  /** Writes every row in one bulk write, in the session's transaction. */
+  void load(JdbcSession session, Destination destination, RowReader rows) {
+    JdbcInserts.insert(session, destination, rows);
+  }
+
+  /**
+   * Copies from a database of the same engine, between columns of the same types, without looking
+   * at the values.
+   *
+   * @return nothing if these columns cannot be copied so
+   */
+  Optional<Moved> copy(
+      JdbcSession source,
+      List<Column> columns,
+      String rest,
+      JdbcSession target,
+      Destination destination) {
+    return Optional.empty();
+  }
+
+  /** A value as {@link JdbcInserts} binds it. */
+  Object bound(Row row, int column, ColumnType type) {
+    return JdbcInserts.typed(row, column, type.kind());
+  }
+
+  /** What else this engine cannot store in the type, which {@link Conversion} does not know. */
+  Optional<Conversion.Check> check(ColumnType type) {
+    return Optional.empty();
+  }
+
+  static void require(boolean fits, Misfit.Problem otherwise) {
+    if (!fits) {
+      throw new Misfit(otherwise);
+    }
+  }
+}

@@ -1,0 +1,136 @@
+package dev.drover.tables;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.drover.tables.Misfit.Problem;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one column's values fit their target column, changing them only as the map's rules say. */
+final class Fitting {
+  private final Column from;
+  private final Column to;
+  private final List<Rule> rules;
+  private final Conversion conversion;
+  private final Glance glance;
+  private final Conversion.@Nullable Check check;
+  private final boolean sameType;
+  private final Map<Rule, Long> changes = new LinkedHashMap<>();
+
+  Fitting(Column from, Engine origin, Column to, Dialect target, List<Rule> rules) {
+    this.from = from;
+    this.to = to;
+    this.rules = rules;
+    conversion = new Conversion(from.type(), origin, to.type(), target.engine());
+    glance = new Glance(conversion);
+    check = target.check(to.type()).orElse(null);
+    // A SQLite column may hold anything, whatever its type.
+    sameType =
+        origin == target.engine() && origin != Engine.SQLITE && from.type().equals(to.type());
+  }
+
+  /** Whether no value can need attention. */
+  boolean isIdentity() {
+    return sameType && (to.nullable() || !from.nullable());
+  }
+
+  /** How often each rule has changed a value. */
+  Map<Rule, Long> changes() {
+    return changes;
+  }
+
+  /** Leaves the row as it was if it throws {@link Misfit}. */
+  void apply(Row row, int column) {
+    if (row.isNull(column)) {
+      if (!to.nullable()) {
+        row.setText(column, mended(null, new Misfit(Problem.MISSING_VALUE)));
+      }
+      return;
+    }
+    if (sameType
+        || (check == null && glance.fits(row.buffer(column), row.start(column), row.end(column)))) {
+      return;
+    }
+    String value = null;
+    try {
+      if (to.kind().isBytes()) {
+        checkBytes(row.length(column));
+      } else {
+        value = decoded(row, column);
+        row.setText(column, converted(value));
+      }
+    } catch (Misfit misfit) {
+      row.setText(column, mended(value, misfit));
+    }
+  }
+
+  private void checkBytes(int length) {
+    int size = to.type().size();
+    if (size > 0 && length > size) {
+      throw new Misfit(Problem.TOO_LONG);
+    }
+    // A fixed binary column would pad the value with zeros.
+    if (length < size && to.type().base().equals("binary")) {
+      throw new Misfit(Problem.INVALID_VALUE);
+    }
+    if (length == 0 && conversion.target() == Engine.ORACLE) {
+      throw new Misfit(Problem.EMPTY_TEXT);
+    }
+  }
+
+  private String decoded(Row row, int column) {
+    if (from.kind() == Kind.BINARY && to.kind() == Kind.UUID && row.length(column) == 16) {
+      return HexFormat.of().formatHex(row.bytes(column));
+    }
+    try {
+      return UTF_8
+          .newDecoder()
+          .decode(ByteBuffer.wrap(row.buffer(column), row.start(column), row.length(column)))
+          .toString();
+    } catch (CharacterCodingException e) {
+      throw new Misfit(Problem.INVALID_VALUE);
+    }
+  }
+
+  private @Nullable String converted(@Nullable String value) {
+    if (value == null) {
+      if (!to.nullable()) {
+        throw new Misfit(Problem.MISSING_VALUE);
+      }
+      return null;
+    }
+    String converted = conversion.apply(value);
+    if (check != null) {
+      check.test(converted);
+    }
+    return converted;
+  }
+
+  /** What a rule gives must fit in its turn, perhaps by another rule. None applies twice. */
+  private @Nullable String mended(@Nullable String original, Misfit first) {
+    List<Rule> unused = new ArrayList<>(rules);
+    String value = original;
+    for (Misfit misfit = first; ; ) {
+      Misfit current = misfit;
+      Rule rule =
+          unused.stream()
+              .filter(each -> each.when() == current.problem())
+              .findFirst()
+              .orElseThrow(() -> current);
+      unused.remove(rule);
+      value = rule.mend(value, misfit);
+      changes.merge(rule, 1L, Long::sum);
+      try {
+        return converted(value);
+      } catch (Misfit next) {
+        misfit = next;
+      }
+    }
+  }
+}

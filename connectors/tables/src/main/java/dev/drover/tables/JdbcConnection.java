@@ -1,0 +1,211 @@
+package dev.drover.tables;
+
+import dev.drover.api.Connection;
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.FatalException;
+import dev.drover.api.Option;
+import dev.drover.api.Secret;
+import dev.drover.api.Validation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+@Description("A database: PostgreSQL, MySQL, MariaDB, SQLite, SQL Server, Oracle or Netezza.")
+record JdbcConnection(
+    @Option("The JDBC URL, such as jdbc:postgresql://db.example.org/sales or jdbc:sqlite:sales.db.")
+        String url,
+    @Option("The account to log in with.") @Nullable String username,
+    @Option("Its password.") @Nullable Secret password,
+    @Option(
+            value = "How long to wait for a connection.",
+            fallback = "30s",
+            min = 1,
+            max = Integer.MAX_VALUE)
+        Duration connectTimeout,
+    @Option(
+            value =
+                "How long to wait for an answer; 0s is for ever. Building an index can take hours.",
+            fallback = "0s",
+            min = 0,
+            max = Integer.MAX_VALUE)
+        Duration readTimeout,
+    @Option("Further properties for the JDBC driver.") Map<String, String> extendedProperties,
+    @Option(value = "The most sessions open on this account at once.", fallback = "32", min = 1)
+        int maxSessions)
+    implements Connection<JdbcSession> {
+
+  private static final String SQLITE = "jdbc:sqlite:";
+  private static final Pattern SECRET_NAME = Pattern.compile("(?i)password|pwd|secret|token");
+  private static final Pattern SECRETS_IN_URL =
+      Pattern.compile(
+          "(?i)(?:password|pwd|secret|token)=([^&;]+)|//[^/:@;?]*:([^/;?]*)@|:thin:[^/@]+/(.+)@");
+  private static final Pattern DATABASE =
+      Pattern.compile("(?i);(?:database(?:Name)?|instanceName)=[^;]*");
+  private static final Pattern USER = Pattern.compile("(?i)[?&;]user(?:name)?=([^&;]*)");
+
+  JdbcConnection {
+    username = "".equals(username) ? null : username;
+  }
+
+  Engine engine() {
+    return Engine.of(url).orElseThrow();
+  }
+
+  @Override
+  public void validate(Validation validation) {
+    if (Engine.of(url).isEmpty()) {
+      validation.error(
+          "url",
+          "The URL must start with jdbc:postgresql:, jdbc:mysql:, jdbc:mariadb:, jdbc:sqlite:, jdbc:sqlserver:, jdbc:oracle: or jdbc:netezza:.");
+    } else if (url.matches("[^?;]*//[^/?;]*@.*")) {
+      validation.error(
+          "url", "Take the account out of the URL, and give it as username and password.");
+    } else if (url.startsWith(SQLITE) && url.matches(SQLITE + "|.*(:memory:|mode=memory).*")) {
+      validation.error(
+          "url", "Name a file. A SQLite database in memory would be gone after the run.");
+    }
+  }
+
+  /** The server and the database, without the account or any setting. */
+  String database() {
+    if (url.startsWith(SQLITE)) {
+      return "sqlite:" + file().orElseThrow();
+    }
+    String address = url.replaceFirst("^jdbc:", "").replaceFirst("(?s):thin:.*@", ":thin:@");
+    return address.replaceFirst("(?s)[?;].*", "").replaceFirst("//[^/]*@", "//")
+        + DATABASE.matcher(address).results().map(MatchResult::group).collect(Collectors.joining());
+  }
+
+  /** Where a SQLite database is. */
+  Optional<Path> file() {
+    return url.startsWith(SQLITE)
+        ? Optional.of(
+            Path.of(url.substring(SQLITE.length()).replaceAll("^file:|\\?.*", ""))
+                .toAbsolutePath()
+                .normalize())
+        : Optional.empty();
+  }
+
+  /** Opening a SQLite file creates it, which a source must not do. */
+  JdbcSession existing(Context context) {
+    if (isMissingFile()) {
+      throw new FatalException(
+          "There is no database at %s. Check the connection's url."
+              .formatted(file().orElseThrow()));
+    }
+    return session(context);
+  }
+
+  JdbcSession session(Context context) {
+    try {
+      return context.session(this);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  boolean isMissingFile() {
+    return file().filter(file -> !Files.exists(file)).isPresent();
+  }
+
+  /** Stands in for a SQLite file that must not be created yet. */
+  JdbcConnection inMemory() {
+    return new JdbcConnection(
+        SQLITE + ":memory:", null, null, connectTimeout, readTimeout, Map.of(), 1);
+  }
+
+  String location(@Nullable String schema) {
+    return account() + (schema == null || schema.isEmpty() ? "" : ", schema " + schema);
+  }
+
+  @Override
+  public String account() {
+    Matcher inUrl = USER.matcher(url);
+    String user = username != null ? username : inUrl.find() ? inUrl.group(1) : null;
+    return user == null ? database() : database() + " as " + user;
+  }
+
+  @Override
+  public JdbcSession open() {
+    return new JdbcSession(account(), engine(), this::connect);
+  }
+
+  private java.sql.Connection connect() throws SQLException {
+    maskSecrets();
+    Properties properties = new Properties();
+    properties.putAll(engine().properties(connectTimeout, readTimeout));
+    properties.putAll(extendedProperties);
+    if (username != null) {
+      properties.put("user", username);
+    }
+    if (password != null && !password.reveal().isEmpty()) {
+      properties.put("password", password.reveal());
+    }
+    String address = url.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
+    java.sql.Connection connection = engine().driver().connect(address, properties);
+    if (connection == null) {
+      throw new FatalException(
+          "The driver does not understand the URL of %s.".formatted(account()));
+    }
+    return connection;
+  }
+
+  /** Drivers quote the URL in their errors. */
+  private void maskSecrets() {
+    for (Matcher found = SECRETS_IN_URL.matcher(url); found.find(); ) {
+      for (int group = 1; group <= found.groupCount(); group++) {
+        Optional.ofNullable(found.group(group)).ifPresent(Secret::of);
+      }
+    }
+    extendedProperties.forEach(
+        (name, value) -> {
+          if (SECRET_NAME.matcher(name).find()) {
+            Secret.of(value);
+          }
+        });
+  }
+
+  @Override
+  public void ping(JdbcSession session) {
+    session.query(engine() == Engine.ORACLE ? "SELECT 1 FROM dual" : "SELECT 1");
+  }
+
+  @Override
+  public List<Setting> settings() {
+    Map<String, Setting> settings = new TreeMap<>();
+    engine()
+        .properties(connectTimeout, readTimeout)
+        .forEach(
+            (name, value) -> settings.put(name, new Setting(name, value, origin(name, value))));
+    extendedProperties.forEach(
+        (name, value) ->
+            settings.put(
+                name, new Setting(name, SECRET_NAME.matcher(name).find() ? "***" : value, "map")));
+    return List.copyOf(settings.values());
+  }
+
+  private String origin(String name, String value) {
+    return value.equals(engine().properties(Duration.ofSeconds(30), Duration.ZERO).get(name))
+        ? "default"
+        : "map";
+  }
+
+  @Override
+  public String toString() {
+    return account();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.drover.tables;
+
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Streams a result through plain JDBC. */
+final class JdbcRows implements RowReader {
+  /** Fills the row in hand from the result's current one. */
+  @FunctionalInterface
+  interface Decoder {
+    void decode(ResultSet result, Row row) throws SQLException;
+  }
+
+  private static final long FETCH_BYTES = 4 << 20;
+
+  private final JdbcSession session;
+  private final Statement statement;
+  private final ResultSet result;
+  private final Decoder decoder;
+  private final Row row;
+
+  JdbcRows(JdbcSession session, String sql, List<Column> columns) {
+    this(session, sql, columns, (result, row) -> decode(result, row, columns));
+  }
+
+  JdbcRows(JdbcSession session, String sql, List<Column> columns, Decoder decoder) {
+    this.session = session;
+    this.decoder = decoder;
+    this.row = new Row(columns.size());
+    // Only Oracle pays a round trip for each fetch, and it sends locators in place of large values.
+    long open = session.dialect().engine() == Engine.ORACLE ? 32 << 10 : FETCH_BYTES;
+    long width = columns.stream().mapToLong(column -> column.type().mostBytes().orElse(open)).sum();
+    try {
+      statement = session.statement();
+      statement.setFetchSize((int) Math.max(1, Math.min(2000, FETCH_BYTES / Math.max(1, width))));
+      result = statement.executeQuery(sql);
+    } catch (SQLException e) {
+      throw session.failure(e);
+    }
+  }
+
+  @Override
+  public @Nullable Row next() {
+    try {
+      if (!result.next()) {
+        statement.close();
+        return null;
+      }
+      decoder.decode(result, row);
+      return row;
+    } catch (SQLException e) {
+      throw session.failure(e);
+    }
+  }
+
+  private static void decode(ResultSet result, Row row, List<Column> columns) throws SQLException {
+    for (int i = 0; i < columns.size(); i++) {
+      Kind kind = columns.get(i).kind();
+      if (kind.isBytes()) {
+        row.setBytes(i, result.getBytes(i + 1));
+      } else {
+        row.setText(i, text(result, i + 1, kind));
+      }
+    }
+  }
+
+  /** Dates are not here: each dialect has the server spell them, so the JVM's zone has no say. */
+  private static @Nullable String text(ResultSet result, int column, Kind kind)
+      throws SQLException {
+    String text =
+        switch (kind) {
+          case BOOLEAN -> result.getBoolean(column) ? "1" : "0";
+          case REAL -> Float.toString(result.getFloat(column));
+          case DOUBLE -> Double.toString(result.getDouble(column));
+          case INTEGER, UNSIGNED, DECIMAL -> {
+            BigDecimal number = result.getBigDecimal(column);
+            yield number == null ? null : number.toPlainString();
+          }
+          case UUID -> {
+            String uuid = result.getString(column);
+            yield uuid == null ? null : uuid.toLowerCase(Locale.ROOT);
+          }
+          default -> result.getString(column);
+        };
+    return result.wasNull() ? null : text;
+  }
+}

@@ -1,0 +1,239 @@
+package dev.drover.tables;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.ItemException;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The {@code keys} and {@code foreignKeys} tasks. Each adds only what the target lacks, and what
+ * fails is reported without holding up the rest.
+ *
+ * @param failed collects the source tables for which something did
+ */
+record Keys(Crossing crossing, Set<String> failed) {
+  /** An index that is yet to be built. */
+  record Pending(String table, String name, String statement) {}
+
+  /**
+   * Adds what locks a table against other work: constraints, and counters.
+   *
+   * @return the other indexes, which can be built side by side
+   */
+  List<Pending> constrain(String table) {
+    Pairing pairing = crossing.pairing(table);
+    Table target = pairing.target();
+    Ddl ddl = crossing.ddl();
+    List<TableSink.KeyKind> kinds = crossing.options().keyKinds();
+    Translation translation = new Translation(crossing, pairing.source(), crossing.context()::warn);
+    List<Pending> indexes = new ArrayList<>();
+    for (Index index :
+        translation.indexes(pairing).stream().sorted(Comparator.comparing(Index::role)).toList()) {
+      if (kinds.contains(kindOf(index)) && target.indexes().stream().noneMatch(index::isServedBy)) {
+        Pending pending =
+            new Pending(
+                table,
+                index.role() == Index.Role.PRIMARY
+                    ? "the primary key"
+                    : "the index " + index.name(),
+                ddl.addIndex(target, index));
+        if (index.role() == Index.Role.PLAIN) {
+          indexes.add(pending);
+        } else {
+          build(pending);
+        }
+      }
+    }
+    if (kinds.contains(TableSink.KeyKind.INDEXES)) {
+      translation
+          .checks(pairing)
+          .forEach(
+              (name, definition) -> {
+                if (!target.checks().containsKey(name)) {
+                  build(
+                      new Pending(
+                          table,
+                          "the constraint " + name,
+                          ddl.addConstraint(target, name, definition)));
+                }
+              });
+    }
+    if (kinds.contains(TableSink.KeyKind.PRIMARY)) {
+      pairing
+          .source()
+          .columns()
+          .forEach(
+              column ->
+                  attempt(
+                      table,
+                      "set the counter of " + column.name(),
+                      () -> advance(pairing, column)));
+    }
+    return indexes;
+  }
+
+  private static TableSink.KeyKind kindOf(Index index) {
+    return switch (index.role()) {
+      case PRIMARY -> TableSink.KeyKind.PRIMARY;
+      case UNIQUE -> TableSink.KeyKind.UNIQUE;
+      case PLAIN -> TableSink.KeyKind.INDEXES;
+    };
+  }
+
+  void build(Pending pending) {
+    attempt(
+        pending.table(),
+        "add " + pending.name(),
+        () -> crossing.define(List.of(pending.statement())));
+  }
+
+  /** Never backwards, and past both the source's counter and the greatest value. */
+  private void advance(Pairing pairing, Column from) {
+    Column to = pairing.counterparts().get(from.name());
+    if (to == null || !to.counter()) {
+      return;
+    }
+    JdbcSession target = crossing.target();
+    String greatest =
+        target
+            .texts(
+                "SELECT MAX(%s) FROM %s"
+                    .formatted(crossing.sql().quote(to.name()), pairing.target().from()))
+            .get(0);
+    BigInteger next =
+        greatest.isEmpty()
+            ? BigInteger.ONE
+            : new BigDecimal(greatest).toBigInteger().add(BigInteger.ONE);
+    if (from.counter()) {
+      next = next.max(crossing.origin().session().catalog().nextNumber(pairing.source(), from));
+    }
+    if (next.compareTo(target.catalog().nextNumber(pairing.target(), to)) > 0) {
+      crossing.define(crossing.ddl().restart(pairing.target(), to, next));
+    }
+  }
+
+  /** The schema's sequences that belong to no column. */
+  void sequences() {
+    Origin origin = crossing.origin();
+    List<Catalog.Sequence> wanted = origin.session().catalog().sequences(origin.schema());
+    List<Catalog.Sequence> present =
+        wanted.isEmpty() ? List.of() : crossing.target().catalog().sequences(crossing.schema());
+    for (Catalog.Sequence source : wanted) {
+      Catalog.Sequence sequence =
+          new Catalog.Sequence(
+              crossing.naming().of(source.name()), source.next(), source.increment());
+      Optional<Catalog.Sequence> earlier =
+          present.stream().filter(each -> each.name().equals(sequence.name())).findFirst();
+      if (earlier
+          .filter(
+              each ->
+                  each.next().compareTo(sequence.next()) * Long.signum(sequence.increment()) >= 0)
+          .isEmpty()) {
+        List<String> statements =
+            crossing.ddl().sequence(crossing.schema(), sequence, earlier.isPresent());
+        if (statements.isEmpty()) {
+          crossing
+              .context()
+              .warn(
+                  "Not migrated: the sequence %s, whose next number is %d."
+                      .formatted(source.name(), source.next()));
+        }
+        attempt(source.name(), "set the sequence", () -> crossing.define(statements));
+      }
+    }
+  }
+
+  /** Before the primary key, which would otherwise take the place of the clustered index. */
+  void columnstore(String table, long rows) {
+    TableSink.Options options = crossing.options();
+    boolean archive = rows >= requireNonNullElse(options.archiveThreshold(), Long.MAX_VALUE);
+    if (archive || rows >= requireNonNullElse(options.columnstoreThreshold(), Long.MAX_VALUE)) {
+      attempt(
+          table,
+          "add the columnstore index",
+          () ->
+              crossing.define(
+                  crossing.ddl().columnstore(crossing.pairing(table).target(), archive)));
+    }
+  }
+
+  /**
+   * One after another, since each locks two tables. With all rows in place, cycles need no care.
+   */
+  void foreignKeys(List<String> loaded) throws IOException {
+    Origin origin = crossing.origin();
+    Ddl ddl = crossing.ddl();
+    List<String> referring =
+        loaded.stream()
+            .filter(table -> !origin.foreignKeys(origin.table(table)).isEmpty())
+            .toList();
+    List<ForeignKey> present =
+        referring.isEmpty()
+            ? List.of()
+            : crossing.target().catalog().foreignKeys(crossing.schema());
+    List<String> forFile = new ArrayList<>();
+    for (String table : referring) {
+      Pairing pairing = crossing.pairing(table);
+      Translation translation =
+          new Translation(crossing, pairing.source(), crossing.context()::warn);
+      for (ForeignKey key :
+          translation.foreignKeys(
+              pairing,
+              parent ->
+                  loaded.contains(parent.name())
+                      ? Optional.of(crossing.pairing(parent.name()))
+                      : Optional.empty())) {
+        if (present.stream().anyMatch(key::joinsAs)) {
+          continue;
+        }
+        List<String> statements = ddl.addForeignKey(key, key.mode());
+        if (!ddl.altersConstraints()) {
+          crossing
+              .context()
+              .warn(
+                  "Not migrated: the foreign key %s of %s. SQLite takes one only when a table is created, and not disabled."
+                      .formatted(key.name(), table));
+        } else if (statements.isEmpty()) {
+          forFile.addAll(ddl.addForeignKey(key, ForeignKey.Mode.TRUSTED));
+        } else {
+          attempt(table, "add the foreign key " + key.name(), () -> crossing.define(statements));
+        }
+      }
+      if (crossing.options().fkMode() == ForeignKey.Mode.TRUSTED) {
+        attempt(
+            table,
+            "trust the foreign keys",
+            () -> crossing.target().catalog().requireParents(pairing.target()));
+      }
+    }
+    if (!forFile.isEmpty()) {
+      crossing
+          .context()
+          .warn(
+              "%s cannot keep a foreign key disabled, so they were not added. Their definitions are in %s."
+                  .formatted(
+                      crossing.sql().engine().title(),
+                      new Script(crossing).saveForeignKeys(forFile)));
+    }
+  }
+
+  private void attempt(String table, String what, Runnable work) {
+    try {
+      work.run();
+    } catch (ItemException e) {
+      failed.add(table);
+      crossing
+          .context()
+          .discrepancy(
+              "Cannot %s of %s. %s Mend that, then run again."
+                  .formatted(what, table, e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.drover.tables;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the sink remembers of one table's load.
+ *
+ * @param id its {@link Plan#id}
+ * @param target the name of the target's table
+ * @param owned whether the table was empty when the load began, so that its rows are Drover's
+ * @param baseline otherwise, the {@link Checksum} of the rows it had, if that was taken
+ * @param staged whether the rows are in a work table
+ * @param replaces whether the table is emptied when they are moved from there
+ * @param done whether every chunk has arrived. Until then, only the markers know which have
+ * @param rows how many were written, once it is done
+ * @param doubt why it cannot be resumed
+ */
+record Load(
+    String id,
+    String target,
+    boolean owned,
+    @Nullable String baseline,
+    boolean staged,
+    boolean replaces,
+    boolean done,
+    long rows,
+    @Nullable String doubt) {
+  static Load of(String json) {
+    Stored load = Stored.of(json);
+    return new Load(
+        load.text("id"),
+        load.text("target"),
+        load.flag("owned"),
+        load.nullable("baseline"),
+        load.flag("staged"),
+        load.flag("replaces"),
+        load.flag("done"),
+        load.number("rows"),
+        load.nullable("doubt"));
+  }
+
+  /** For comparing a table that something else has loaded. */
+  static Load foreign(Plan plan, Table target) {
+    return new Load(plan.id(), target.name(), true, null, false, false, true, 0, null);
+  }
+
+  String workTable() {
+    return Markers.WORK_PREFIX + id;
+  }
+
+  Load finished(long rows) {
+    return new Load(id, target, owned, baseline, false, false, true, rows, null);
+  }
+
+  Load withDoubt(@Nullable String doubt) {
+    return new Load(id, target, owned, baseline, staged, replaces, done, rows, doubt);
+  }
+}

@@ -1,0 +1,90 @@
+package dev.drover.tables;
+
+import dev.drover.api.Context;
+import dev.drover.api.Json;
+import java.util.Optional;
+
+/** The sink's memory, by source table. Every process of a run reads it here. */
+record Loads(Context.Memory memory) {
+  private static final String OPEN = "open";
+  private static final String FAILED = "failed in";
+
+  /** What the last verification found wrong, and so what a repair must load again. */
+  enum Damage {
+    NONE,
+    RANGES,
+    WHOLE
+  }
+
+  Optional<Load> of(String table) {
+    return memory.get("load " + table).map(Load::of);
+  }
+
+  /** Nothing if the table has been begun again since the chunk was listed. */
+  Optional<Load> of(Plan.Part part) {
+    return of(part.table()).filter(load -> load.id().equals(part.load()));
+  }
+
+  Plan plan(Load load) {
+    return Plan.of(memory.get("plan " + load.id()).orElseThrow());
+  }
+
+  void put(String table, Load load) {
+    memory.put("load " + table, Json.write(load));
+  }
+
+  /** In this order, a kill between the steps leaves a load with its own plan. */
+  void begin(Plan plan, Load load) {
+    Optional<Load> earlier = of(plan.table()).filter(each -> !each.id().equals(load.id()));
+    memory.put("plan " + load.id(), Json.write(plan));
+    put(plan.table(), load);
+    earlier.ifPresent(
+        each -> {
+          memory.remove("plan " + each.id());
+          setDamage(each, Damage.NONE);
+        });
+  }
+
+  Damage damage(Load load) {
+    return memory.get("damage " + load.id()).map(Damage::valueOf).orElse(Damage.NONE);
+  }
+
+  void setDamage(Load load, Damage damage) {
+    if (damage == damage(load)) {
+      return;
+    }
+    if (damage == Damage.NONE) {
+      memory.remove("damage " + load.id());
+    } else {
+      memory.put("damage " + load.id(), damage.name());
+    }
+  }
+
+  /** Whether loads have begun that no run has taken to the end. A truncate map then resumes. */
+  boolean isOpen() {
+    return memory.get(OPEN).isPresent();
+  }
+
+  void open() {
+    memory.put(OPEN, "");
+  }
+
+  void close() {
+    memory.remove(OPEN);
+  }
+
+  /** Tells a run that ends with failed chunks from one that was asked to stop. */
+  void noteFailure(String table, String runId) {
+    memory.put(FAILED + " " + table, runId);
+  }
+
+  boolean failedIn(String table, String runId) {
+    return memory.get(FAILED + " " + table).equals(Optional.of(runId));
+  }
+
+  void forgetFailure(String table) {
+    if (memory.get(FAILED + " " + table).isPresent()) {
+      memory.remove(FAILED + " " + table);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package dev.drover.tables;
+
+import org.jspecify.annotations.Nullable;
+
+/** A value that its target column cannot hold as it is. */
+final class Misfit extends RuntimeException {
+  /** Why not. A map's rules are chosen by this. */
+  enum Problem {
+    INVALID_DATE("is not a real date"),
+    NUL_CHARACTER("contains a NUL character"),
+    TOO_LONG("is too long"),
+    TOO_PRECISE("would be rounded"),
+    OUT_OF_RANGE("is out of range"),
+    INVALID_VALUE("is not a valid value"),
+    EMPTY_TEXT("is empty, which would become NULL"),
+    MISSING_VALUE("is NULL, which is not allowed");
+
+    private final String phrase;
+
+    Problem(String phrase) {
+      this.phrase = phrase;
+    }
+
+    String phrase() {
+      return phrase;
+    }
+  }
+
+  private final Problem problem;
+  private final @Nullable String trimmed;
+
+  Misfit(Problem problem) {
+    this(problem, null);
+  }
+
+  Misfit(Problem problem, @Nullable String trimmed) {
+    super(problem.phrase, null, false, false);
+    this.problem = problem;
+    this.trimmed = trimmed;
+  }
+
+  Problem problem() {
+    return problem;
+  }
+
+  /** The nearest value that would fit, if there is such a thing. */
+  @Nullable String trimmed() {
+    return trimmed;
+  }
+}

@@ -1,0 +1,4 @@
+package dev.drover.tables;
+
+/** How much was copied. */
+record Moved(long rows, long bytes) {}

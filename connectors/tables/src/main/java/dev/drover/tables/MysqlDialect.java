@@ -1,0 +1,161 @@
+package dev.drover.tables;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** MySQL and MariaDB: rows are read as they come off the wire, and written by {@code LOAD DATA}. */
+final class MysqlDialect extends Dialect {
+  static final String NO_FILES =
+      "The target has local_infile off, so rows go in by INSERT. Run SET GLOBAL local_infile = 1 there for a faster load.";
+
+  private final boolean mariadb;
+
+  MysqlDialect(boolean mariadb) {
+    this.mariadb = mariadb;
+  }
+
+  @Override
+  Engine engine() {
+    return Engine.MYSQL;
+  }
+
+  @Override
+  Catalog catalog(Queries queries) {
+    return new MysqlCatalog(queries, this, mariadb);
+  }
+
+  @Override
+  Ddl ddl() {
+    return new MysqlDdl(this, mariadb);
+  }
+
+  @Override
+  List<String> sessionSettings() {
+    // A zero in a counting column is a value, and a slow target must not time the source out.
+    return List.of(
+        """
+        SET time_zone = '+00:00', net_write_timeout = 86400, net_read_timeout = 86400, lc_messages = 'en_US',
+          sql_select_limit = 18446744073709551615,
+          sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION,ALLOW_INVALID_DATES'
+        """,
+        // MySQL would otherwise report yesterday's row counts and counters.
+        mariadb
+            ? "SET max_statement_time = 0"
+            : "SET max_execution_time = 0 /*!80003 , information_schema_stats_expiry = 0 */");
+  }
+
+  @Override
+  String quote(String name) {
+    return "`" + name.replace("`", "``") + "`";
+  }
+
+  @Override
+  String text(String value) {
+    return super.text(value.replace("\\", "\\\\").replace("\0", "\\0"));
+  }
+
+  /** {@code IS NULL} is also true of a zero date, which another chunk has. */
+  @Override
+  String isNull(String expression) {
+    return expression + " <=> NULL";
+  }
+
+  static boolean takesFiles(JdbcSession session) {
+    return session.number("SELECT @@local_infile") == 1;
+  }
+
+  /** These sort by their number, but would be compared with a string as text. */
+  private static boolean sortsAsNumber(ColumnType type) {
+    return type.kind() == Kind.ENUM || type.kind() == Kind.BITS || type.base().equals("set");
+  }
+
+  @Override
+  String cursor(String expression, ColumnType type) {
+    if (sortsAsNumber(type)) {
+      return "CAST(%s + 0 AS UNSIGNED)".formatted(expression);
+    }
+    return type.kind().isBytes()
+        ? "HEX(%s)".formatted(expression)
+        : "CAST(%s%s AS CHAR)".formatted(expression, type.kind().isFloating() ? " + 0e0" : "");
+  }
+
+  @Override
+  String literal(String value, ColumnType type) {
+    if (sortsAsNumber(type)) {
+      return new BigInteger(value).toString();
+    }
+    return type.kind().isBytes() ? "X" + text(value) : super.literal(value, type);
+  }
+
+  /** A FLOAT is printed with six digits, unless it is made a DOUBLE first. */
+  @Override
+  String selected(Column column) {
+    return quote(column.name()) + (column.kind().isFloating() ? " + 0e0" : "");
+  }
+
+  @Override
+  String digest(Column column) {
+    return "SHA2(%s, 256)".formatted(quote(column.name()));
+  }
+
+  @Override
+  void beginReading(JdbcSession session, @Nullable String snapshot) {
+    session.execute("START TRANSACTION READ ONLY");
+  }
+
+  @Override
+  RowReader read(JdbcSession session, String list, String rest, List<Column> columns) {
+    return new JdbcRows(
+        session, "SELECT 0, " + list + " FROM " + rest, columns, MysqlRowCodec.decoder(columns));
+  }
+
+  /** {@code LOAD DATA} streams, so there is nothing to gain by cutting a chunk. */
+  @Override
+  int batchSize() {
+    return Integer.MAX_VALUE;
+  }
+
+  @Override
+  void load(JdbcSession session, Destination destination, RowReader rows) {
+    if (takesFiles(session)) {
+      MysqlLoad.load(session, destination, rows);
+    } else {
+      destination.context().warn(NO_FILES);
+      super.load(session, destination, rows);
+    }
+  }
+
+  @Override
+  Object bound(Row row, int column, ColumnType type) {
+    return switch (type.kind()) {
+      case BINARY -> row.bytes(column);
+      case GEOMETRY -> Ewkb.toMysql(row.bytes(column));
+      case BITS -> new BigDecimal(new BigInteger(row.text(column), 2));
+      case REAL -> (double) Float.parseFloat(row.text(column));
+      default -> row.text(column);
+    };
+  }
+
+  @Override
+  Optional<Conversion.Check> check(ColumnType type) {
+    if (type.base().equals("year")) {
+      // The server would read 24 as 2024.
+      return Optional.of(value -> require(value.length() == 4, Misfit.Problem.OUT_OF_RANGE));
+    }
+    Matcher digits = Pattern.compile("\\(\\d+,(\\d+)\\)").matcher(type.declared());
+    if (type.kind().isFloating() && digits.find()) {
+      int scale = Integer.parseInt(digits.group(1));
+      return Optional.of(
+          value ->
+              require(
+                  new BigDecimal(value).stripTrailingZeros().scale() <= scale,
+                  Misfit.Problem.TOO_PRECISE));
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,80 @@
+package dev.drover.tables;
+
+import dev.drover.api.Bytes;
+import dev.drover.api.DroverException;
+import dev.drover.api.ItemException;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.Optional;
+
+/** A file that a row names, as it was when it was looked at. */
+record NamedFile(Path path, BasicFileAttributes attributes) {
+  /** Nothing if {@link #require} would fail. */
+  static Optional<NamedFile> look(Path directory, String given) {
+    try {
+      return Optional.of(require(directory, given));
+    } catch (ItemException e) {
+      return Optional.empty();
+    }
+  }
+
+  static NamedFile require(Path directory, String given) {
+    try {
+      // Paths in a database are often a Windows application's.
+      Path path = directory.resolve(given.replace('\\', '/')).normalize();
+      if (!path.startsWith(directory.normalize())) {
+        throw new ItemException(
+            "outside-directory",
+            "%s is outside %s. Correct the row, or widen directory.".formatted(given, directory));
+      }
+      BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+      if (!attributes.isRegularFile()) {
+        throw new FileSystemException(given, null, "it is not a regular file");
+      }
+      return new NamedFile(path, attributes);
+    } catch (IOException | InvalidPathException e) {
+      throw unreadable(given, e);
+    }
+  }
+
+  private static ItemException unreadable(String given, Exception cause) {
+    return new ItemException(
+        cause instanceof NoSuchFileException ? "missing-file" : "unreadable-file",
+        "Cannot read %s: %s. Put the file in place or correct the row, then run again."
+            .formatted(given, DroverException.reason(cause)),
+        cause);
+  }
+
+  String name() {
+    return String.valueOf(path.getFileName());
+  }
+
+  long size() {
+    return attributes.size();
+  }
+
+  Instant modified() {
+    return attributes.lastModifiedTime().toInstant();
+  }
+
+  String version() {
+    return "@" + modified();
+  }
+
+  Bytes bytes() {
+    return Bytes.reopening(
+        () -> {
+          try {
+            return Files.newInputStream(path);
+          } catch (FileSystemException e) {
+            throw unreadable(path.toString(), e);
+          }
+        });
+  }
+}

@@ -1,0 +1,144 @@
+package dev.drover.tables;
+
+import dev.drover.api.FatalException;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Oracle's types and definitions. */
+final class OracleDdl extends Ddl {
+  /** A VARCHAR2 holds 4,000 bytes, and a character takes up to four. */
+  private static final int LONGEST_INLINE = 1000;
+
+  OracleDdl(Dialect sql) {
+    super(sql);
+  }
+
+  @Override
+  ColumnType parse(String declared) {
+    ColumnType.Spelling type = ColumnType.Spelling.of(declared.replace("(*,", "(38,"));
+    return switch (type.base()) {
+      // Never an integer or a double: a bare NUMBER holds 64.8, and NUMBER(18,2) is exact.
+      case "number", "decimal", "numeric" -> type.sized(Kind.DECIMAL);
+      case "integer", "int" -> type.as(Kind.DECIMAL, 38, 0);
+      case "float" -> type.as(Kind.DECIMAL);
+      case "binary_float" -> type.as(Kind.REAL);
+      case "binary_double" -> type.as(Kind.DOUBLE);
+      case "boolean" -> type.as(Kind.BOOLEAN);
+      case "char", "nchar" -> type.sized(Kind.CHAR);
+      case "varchar2", "nvarchar2", "varchar", "clob", "nclob", "long" -> type.sized(Kind.TEXT);
+      case "rowid" -> type.as(Kind.TEXT, 18, 0);
+      case "json" -> type.as(Kind.JSONB);
+      case "raw", "blob", "long raw" -> type.sized(Kind.BINARY);
+      // A DATE has a time of day.
+      case "date" -> type.as(Kind.TIMESTAMP);
+      case "timestamp" -> type.timed(Kind.TIMESTAMP, 6);
+      case "timestamp with time zone", "timestamp with local time zone" ->
+          type.timed(Kind.INSTANT, 6);
+      default -> type.as(Kind.OTHER);
+    };
+  }
+
+  @Override
+  String declare(ColumnType type, boolean indexed) {
+    int size = type.size();
+    String fraction = "(" + Math.min(9, type.scale()) + ")";
+    return switch (type.kind()) {
+      case BOOLEAN -> "NUMBER(1)";
+      case INTEGER, UNSIGNED ->
+          "NUMBER(%d)".formatted(BigInteger.TWO.pow(type.signedBits() - 1).toString().length());
+      case DECIMAL ->
+          size == 0 || size > 38 ? "NUMBER" : "NUMBER(%d,%d)".formatted(size, type.scale());
+      case REAL -> "BINARY_FLOAT";
+      case DOUBLE -> "BINARY_DOUBLE";
+      case CHAR, TEXT, ENUM, BITS, JSON, JSONB, OTHER ->
+          size > 0 && size <= LONGEST_INLINE
+              ? "%s(%d CHAR)"
+                  .formatted(
+                      type.kind() == Kind.CHAR && size <= LONGEST_INLINE / 2 ? "CHAR" : "VARCHAR2",
+                      size)
+              : indexed ? "VARCHAR2(%d CHAR)".formatted(LONGEST_INLINE) : "CLOB";
+      case UUID -> "CHAR(36 CHAR)";
+      case BINARY, GEOMETRY ->
+          size > 0 && size <= 2000 ? "RAW(" + size + ")" : indexed ? "RAW(2000)" : "BLOB";
+      case DATE -> "DATE";
+      case TIME, DURATION -> "VARCHAR2(20 CHAR)";
+      case TIMESTAMP -> "TIMESTAMP" + fraction;
+      case INSTANT -> "TIMESTAMP" + fraction + " WITH TIME ZONE";
+    };
+  }
+
+  @Override
+  int longestName() {
+    return 128;
+  }
+
+  @Override
+  List<String> createSchema(String schema) {
+    throw new FatalException(
+        "An Oracle schema is a user, which Drover does not create. Create the user %s, with a quota, then run again."
+            .formatted(schema));
+  }
+
+  /** These are read as text or bytes, and cannot be written back as what they were. */
+  @Override
+  Column portable(Column column) {
+    return column.type().base().matches("long|long raw|sdo_geometry")
+        ? Column.of(column.name(), parse(declare(column.type(), false)), true)
+        : column;
+  }
+
+  @Override
+  String constant(String value, ColumnType type) {
+    return type.kind().hasDate() ? sql.moment(value) : super.constant(value, type);
+  }
+
+  @Override
+  String indexName(Table table, Index index) {
+    return sql.qualified(table.schema(), index.name());
+  }
+
+  /** Refusing is all that Oracle does on an update, and it has no words for that. */
+  @Override
+  Optional<String> action(String event, String action) {
+    if (action.equals("NO ACTION") || action.equals("RESTRICT")) {
+      return Optional.of("");
+    }
+    return event.equals("DELETE") && !action.equals("SET DEFAULT")
+        ? super.action(event, action)
+        : Optional.empty();
+  }
+
+  @Override
+  List<String> addForeignKey(ForeignKey key, ForeignKey.Mode mode) {
+    String state =
+        switch (mode) {
+          case TRUSTED -> "ENABLE VALIDATE";
+          case UNTRUSTED -> "ENABLE NOVALIDATE";
+          case DISABLED -> "DISABLE";
+        };
+    return List.of("%s ADD %s %s".formatted(alter(key), foreignKey(key), state));
+  }
+
+  @Override
+  List<String> restart(Table table, Column column, BigInteger next) {
+    return List.of(
+        "ALTER TABLE %s MODIFY %s %s (START WITH %d)"
+            .formatted(name(table), sql.quote(column.name()), counter(column), next));
+  }
+
+  @Override
+  List<String> sequence(String schema, Catalog.Sequence sequence, boolean exists) {
+    String name = sql.qualified(schema, sequence.name());
+    return List.of(
+        exists
+            ? "ALTER SEQUENCE %s RESTART START WITH %d".formatted(name, sequence.next())
+            : "CREATE SEQUENCE %s START WITH %d INCREMENT BY %d %s %2$d"
+                .formatted(
+                    name,
+                    sequence.next(),
+                    sequence.increment(),
+                    sequence.increment() > 0 ? "MINVALUE" : "MAXVALUE"));
+  }
+}

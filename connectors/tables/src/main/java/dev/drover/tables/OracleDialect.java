@@ -1,0 +1,155 @@
+package dev.drover.tables;
+
+import dev.drover.api.ItemException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Oracle, from 12.2 on: read as of one system change number, and written by array inserts. */
+final class OracleDialect extends Dialect {
+  private static final String SECONDS = "YYYY-MM-DD HH24:MI:SS";
+
+  @Override
+  Engine engine() {
+    return Engine.ORACLE;
+  }
+
+  @Override
+  Catalog catalog(Queries queries) {
+    return new OracleCatalog(queries, this);
+  }
+
+  @Override
+  Ddl ddl() {
+    return new OracleDdl(this);
+  }
+
+  /** The driver takes its sort order from the JVM's language, but compares in binary. */
+  @Override
+  List<String> sessionSettings() {
+    return List.of(
+        "ALTER SESSION SET TIME_ZONE = '+00:00'",
+        "ALTER SESSION SET NLS_SORT = BINARY NLS_COMP = BINARY NLS_NUMERIC_CHARACTERS = '.,' NLS_CALENDAR = GREGORIAN");
+  }
+
+  /** A year before 1 keeps its sign, so it is refused rather than taken for one after. */
+  private static String spelt(String expression, ColumnType type) {
+    String form =
+        SECONDS
+            + (type.base().equals("date") ? "" : ".FF9")
+            + (type.kind() == Kind.INSTANT ? " TZH:TZM" : "");
+    return "TRIM(TO_CHAR(%s, 'S%s'))"
+        .formatted(
+            type.kind() == Kind.INSTANT
+                ? "CAST(%s AS TIMESTAMP(9) WITH TIME ZONE)".formatted(expression)
+                : expression,
+            form);
+  }
+
+  @Override
+  String cursor(String expression, ColumnType type) {
+    if (type.kind().hasDate()) {
+      return spelt(expression, type);
+    }
+    return type.kind().isBytes()
+        ? "RAWTOHEX(%s)".formatted(expression)
+        : type.kind().isNumber() ? "TO_CHAR(%s)".formatted(expression) : expression;
+  }
+
+  @Override
+  String literal(String value, ColumnType type) {
+    if (type.kind().hasDate()) {
+      return type.base().equals("date")
+          ? "TO_DATE(%s, 'S%s')".formatted(text(value), SECONDS)
+          : moment(value);
+    }
+    return type.kind().isBytes()
+        ? "HEXTORAW(%s)".formatted(text(value))
+        : super.literal(value, type);
+  }
+
+  @Override
+  String moment(String value) {
+    return "TIMESTAMP " + text(value);
+  }
+
+  @Override
+  String selected(Column column) {
+    String name = quote(column.name());
+    if (column.kind().hasDate()) {
+      return spelt(name, column.type());
+    }
+    return switch (column.type().base()) {
+      case "xmltype" -> "XMLSERIALIZE(CONTENT %s AS CLOB)".formatted(name);
+      case "json" -> "JSON_SERIALIZE(%s RETURNING CLOB)".formatted(name);
+      case "sdo_geometry" -> "SDO_UTIL.TO_WKTGEOMETRY(%s)".formatted(name);
+      default -> name;
+    };
+  }
+
+  /** A LONG cannot be measured, and a CLOB only in characters. */
+  @Override
+  String byteLength(Column column) {
+    return column.type().base().matches("n?clob|blob")
+        ? "DBMS_LOB.GETLENGTH(%s)".formatted(quote(column.name()))
+        : column.type().mostBytes().isPresent() ? "VSIZE(%s)".formatted(quote(column.name())) : "0";
+  }
+
+  /** SQL gives 2,000 bytes of a BLOB at a time, so it is fetched whole. */
+  @Override
+  Optional<String> slice(Column column, long from, int length) {
+    return Optional.empty();
+  }
+
+  @Override
+  String window(long skip, long take) {
+    return " OFFSET %d ROWS FETCH NEXT %d ROWS ONLY".formatted(skip, take);
+  }
+
+  @Override
+  String firstRow() {
+    return " WHERE ROWNUM = 1";
+  }
+
+  @Override
+  Optional<String> snapshot(JdbcSession session, List<Table> tables, Consumer<String> warnings) {
+    try {
+      String number =
+          session.texts("SELECT DBMS_FLASHBACK.GET_SYSTEM_CHANGE_NUMBER FROM dual").get(0);
+      for (Table table : tables) {
+        if (!table.schema().isEmpty()) {
+          session.query("SELECT 1 FROM " + asOf(table.from(), number) + firstRow());
+        }
+      }
+      return Optional.of(number);
+    } catch (ItemException e) {
+      warnings.accept(
+          "Reads are not pinned to one system change number, which takes EXECUTE on DBMS_FLASHBACK and FLASHBACK on the tables. "
+              + e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  String asOf(String from, @Nullable String snapshot) {
+    return snapshot == null ? from : from + " AS OF SCN " + new BigInteger(snapshot);
+  }
+
+  @Override
+  Optional<Conversion.Check> check(ColumnType type) {
+    if (type.kind() == Kind.DECIMAL && type.size() == 0) {
+      return Optional.of(
+          value ->
+              require(
+                  new BigDecimal(value).stripTrailingZeros().precision() <= 38,
+                  Misfit.Problem.TOO_PRECISE));
+    }
+    boolean text = type.kind() == Kind.TEXT || type.kind() == Kind.CHAR;
+    return text
+        ? Optional.of(value -> require(!value.isEmpty(), Misfit.Problem.EMPTY_TEXT))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,191 @@
+package dev.drover.tables;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.Context;
+import dev.drover.api.Json;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The source database, as one thread sees it. The sink works through this too: it decides when a
+ * table is loaded anew, and reads the source to compare.
+ *
+ * @param context the source's own
+ */
+record Origin(TableSource.Options options, Selection selection, Context context) {
+  private static final String SNAPSHOT = "snapshot";
+  private static final String LISTED = "listed";
+
+  /** A row is on the heap several times over: as it came, decoded, and as it is sent. */
+  private static final int COPIES_OF_A_ROW = 4;
+
+  JdbcSession session() {
+    return options.connection().existing(context);
+  }
+
+  Dialect dialect() {
+    return session().dialect();
+  }
+
+  String schema() {
+    return selection.schema(session());
+  }
+
+  List<String> names() {
+    return selection.names(session());
+  }
+
+  /** Biggest first, so that none of the long ones starts last. */
+  List<Table> tables() {
+    return names().stream()
+        .map(this::table)
+        .sorted(Comparator.comparingLong(Table::bytes).reversed())
+        .toList();
+  }
+
+  Table whole(String name) {
+    return selection.whole(session(), name);
+  }
+
+  Table table(String name) {
+    return selection.narrowed(whole(name));
+  }
+
+  List<ForeignKey> foreignKeys(Table table) {
+    return selection.foreignKeys(session(), table);
+  }
+
+  /** Whether the map asks for a schema, and not for some tables of it. */
+  boolean isWholeSchema() {
+    return options.query() == null && options.tables().isEmpty();
+  }
+
+  /** See {@link Plan#selection}. */
+  String fingerprint(String name) {
+    List<String> columns = table(name).columns().stream().map(Column::name).toList();
+    return Names.hash(
+        Json.write(
+            List.of(
+                requireNonNullElse(options.query(), ""),
+                requireNonNullElse(options.where(), ""),
+                columns)));
+  }
+
+  Plan plan(String name) {
+    return new Planner(this, name).plan();
+  }
+
+  /** Makes these the plans that the source lists, in whichever process it does. */
+  void adopt(List<Plan> plans) {
+    for (Plan plan : plans) {
+      String json = Json.write(plan);
+      if (!context.memory().get("plan " + plan.table()).equals(Optional.of(json))) {
+        context.memory().put("plan " + plan.table(), json);
+      }
+    }
+    context
+        .memory()
+        .put(
+            LISTED,
+            Json.write(
+                Map.of(
+                    "run", context.runId(), "tables", plans.stream().map(Plan::table).toList())));
+  }
+
+  /** The plans that were adopted for this run. A rehearsal has none, and makes what it lacks. */
+  Stream<Plan> plans() {
+    List<String> listed =
+        ofThisRun(LISTED)
+            .map(json -> json.texts("tables"))
+            .orElseGet(() -> tables().stream().map(Table::name).toList());
+    return listed.stream()
+        .map(
+            name -> context.memory().get("plan " + name).map(Plan::of).orElseGet(() -> plan(name)));
+  }
+
+  /** Whether a sink has adopted plans for this run. */
+  boolean isPrepared() {
+    return ofThisRun(LISTED).isPresent();
+  }
+
+  void pin(@Nullable String snapshot) {
+    context.memory().remove(LISTED);
+    context
+        .memory()
+        .put(
+            SNAPSHOT,
+            Json.write(
+                Map.of(
+                    "run",
+                    snapshot == null ? "" : context.runId(),
+                    "name",
+                    requireNonNullElse(snapshot, ""))));
+  }
+
+  Optional<String> snapshot() {
+    return ofThisRun(SNAPSHOT).map(json -> json.text("name"));
+  }
+
+  private Optional<Stored> ofThisRun(String key) {
+    return context
+        .memory()
+        .get(key)
+        .map(Stored::of)
+        .filter(json -> json.text("run").equals(context.runId()));
+  }
+
+  /** Streams some columns of a chunk. */
+  <T> T read(Table table, Chunk chunk, List<Column> columns, Function<RowReader, T> work) {
+    return within(table, chunk, columns, rest -> work.apply(rows(table, columns, rest)));
+  }
+
+  RowReader rows(Table table, List<Column> columns, String rest) {
+    RowReader rows = dialect().read(session(), columns, rest);
+    return measuresOnArrival(columns)
+        ? new RowLimit(table, columns, options.maxRowBytes()).guard(rows)
+        : rows;
+  }
+
+  /** To measure a query's rows beforehand would be to run it twice. */
+  boolean measuresOnArrival(List<Column> columns) {
+    return options.query() != null && RowLimit.canBeExceeded(columns, options.maxRowBytes());
+  }
+
+  /** Works in the snapshot, given what follows {@code FROM} in a query for the chunk. */
+  <T> T within(Table table, Chunk chunk, List<Column> columns, Function<String, T> work) {
+    JdbcSession session = session();
+    String snapshot = snapshot().orElse(null);
+    String from = requireNonNullElse(chunk.from(), table.from());
+    String where = Chunk.both(chunk.where(), options.where() == null ? "" : options.where() + "\n");
+    String rest =
+        (options.query() == null ? session.dialect().asOf(from, snapshot) : from)
+            + (where.isEmpty() ? "" : " WHERE " + where);
+    return session.reading(
+        snapshot,
+        () -> {
+          long widest =
+              options.query() == null
+                  ? new RowLimit(whole(table.name()), columns, options.maxRowBytes())
+                      .widest(session, rest)
+                  : 0;
+          Context.Reservation room = context.reserve(COPIES_OF_A_ROW * widest);
+          try (room) {
+            return work.apply(rest);
+          }
+        });
+  }
+
+  long count(Table table, Chunk chunk, List<Column> columns) {
+    return within(
+        table,
+        chunk,
+        columns,
+        rest -> session().number("SELECT %s FROM %s".formatted(dialect().count(), rest)));
+  }
+}

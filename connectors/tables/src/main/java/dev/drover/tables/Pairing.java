@@ -1,0 +1,106 @@
+package dev.drover.tables;
+
+import dev.drover.api.ItemException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Which column of the source goes to which of the target.
+ *
+ * @param counterparts the target's columns by the source's names, computed ones too
+ * @param from the columns that are read
+ * @param to those that they are written to, in the same order
+ */
+record Pairing(
+    Table source,
+    Table target,
+    Map<String, Column> counterparts,
+    List<Column> from,
+    List<Column> to) {
+  enum By {
+    NAME,
+    POSITION
+  }
+
+  static Pairing of(Table source, Table target, By method, Naming naming) {
+    Map<String, Column> counterparts =
+        method == By.NAME ? byName(source, target, naming) : byPosition(source, target);
+    List<Column> from = new ArrayList<>();
+    List<Column> to = new ArrayList<>();
+    for (Column column : source.columns()) {
+      Column counterpart = counterparts.get(column.name());
+      if (counterpart != null && counterpart.generated() == null) {
+        from.add(column);
+        to.add(counterpart);
+      }
+    }
+    if (from.isEmpty()) {
+      throw new ItemException(
+          "columns",
+          "No column of %s has a namesake in the target's %s. Map by position, or rename them in a query."
+              .formatted(source.name(), target.name()));
+    }
+    return new Pairing(source, target, counterparts, List.copyOf(from), List.copyOf(to));
+  }
+
+  private static Map<String, Column> byName(Table source, Table target, Naming naming) {
+    Set<String> exact =
+        source.columns().stream()
+            .map(column -> naming.of(column.name()))
+            .collect(Collectors.toSet());
+    Map<String, Column> counterparts = new HashMap<>();
+    for (Column column : source.columns()) {
+      String name = naming.of(column.name());
+      target
+          .column(name)
+          .filter(found -> found.name().equals(name) || !exact.contains(found.name()))
+          .ifPresent(found -> counterparts.put(column.name(), found));
+    }
+    return counterparts;
+  }
+
+  private static Map<String, Column> byPosition(Table source, Table target) {
+    int count = source.columns().size();
+    List<Column> columns =
+        target.columns().size() == count
+            ? target.columns()
+            : target.columns().stream().filter(column -> column.generated() == null).toList();
+    if (columns.size() != count) {
+      throw new ItemException(
+          "columns",
+          "%s has %d columns and the target's %s has %d, so they cannot be mapped by position. Map by name, or select the columns in a query."
+              .formatted(source.name(), count, target.name(), columns.size()));
+    }
+    return IntStream.range(0, count)
+        .boxed()
+        .collect(Collectors.toMap(i -> source.columns().get(i).name(), columns::get));
+  }
+
+  /** The target's columns for these of the source; nothing if one has none. */
+  Optional<List<Column>> counterparts(List<String> names) {
+    List<Column> found =
+        names.stream().flatMap(name -> Stream.ofNullable(counterparts.get(name))).toList();
+    return found.size() == names.size() ? Optional.of(found) : Optional.empty();
+  }
+
+  /** Says which columns of the source will not arrive. */
+  Optional<String> unmatched() {
+    List<String> names =
+        source.columns().stream()
+            .map(Column::name)
+            .filter(name -> !counterparts.containsKey(name))
+            .toList();
+    return names.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "These columns of %s have no match in the target's %s, and are not copied: %s."
+                .formatted(source.name(), target.name(), String.join(", ", names)));
+  }
+}

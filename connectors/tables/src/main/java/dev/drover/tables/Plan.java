@@ -1,0 +1,70 @@
+package dev.drover.tables;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * How one load of a table is cut. It stays frozen until the table is loaded anew.
+ *
+ * @param id tells this load from every other
+ * @param selection a hash of what the map asks of the table: its query, filter and columns
+ * @param stable whether a row stays in its chunk whatever is done to the source
+ * @param large whether several streams may read it at once
+ * @param bytes the table's size, as a hint
+ */
+record Plan(
+    String id,
+    String table,
+    String selection,
+    boolean stable,
+    boolean large,
+    long bytes,
+    List<Chunk> chunks) {
+
+  /** One chunk of a plan: what an item stands for. */
+  record Part(String load, String table, int number, Chunk chunk) {
+    static Part of(String json) {
+      return read(Stored.of(json));
+    }
+
+    static Part read(Stored json) {
+      return new Part(
+          json.text("load"),
+          json.text("table"),
+          (int) json.number("number"),
+          Chunk.read(json.object("chunk").orElseThrow()));
+    }
+
+    String label() {
+      return "%s (%s)".formatted(table, chunk.label());
+    }
+  }
+
+  static Plan of(String json) {
+    Stored plan = Stored.of(json);
+    return new Plan(
+        plan.text("id"),
+        plan.text("table"),
+        plan.text("selection"),
+        plan.flag("stable"),
+        plan.flag("large"),
+        plan.number("bytes"),
+        plan.objects("chunks").stream().map(Chunk::read).toList());
+  }
+
+  List<Part> parts() {
+    return IntStream.range(0, chunks.size())
+        .mapToObj(i -> new Part(id, table, i + 1, chunks.get(i)))
+        .toList();
+  }
+
+  /** With enough chunks to take over every item, and so every receipt, of an earlier load. */
+  Plan succeeding(Plan earlier) {
+    List<Chunk> padded = new ArrayList<>(chunks);
+    while (padded.size() < earlier.chunks.size()) {
+      padded.add(Chunk.NOTHING);
+    }
+    return new Plan(id, table, selection, stable, large, bytes, padded);
+  }
+}

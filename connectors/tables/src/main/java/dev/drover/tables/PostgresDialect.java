@@ -1,0 +1,148 @@
+package dev.drover.tables;
+
+import dev.drover.api.FatalException;
+import dev.drover.api.ItemException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** PostgreSQL: {@code COPY} both ways, under an exported snapshot. */
+final class PostgresDialect extends Dialect {
+  @Override
+  Engine engine() {
+    return Engine.POSTGRESQL;
+  }
+
+  @Override
+  Catalog catalog(Queries queries) {
+    return new PostgresCatalog(queries, this);
+  }
+
+  @Override
+  Ddl ddl() {
+    return new PostgresDdl(this);
+  }
+
+  @Override
+  List<String> sessionSettings() {
+    // With row_security off, a policy that would hide rows is an error instead.
+    return List.of(
+        """
+        SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET extra_float_digits = 3;
+        SET bytea_output = hex; SET standard_conforming_strings = on; SET row_security = off;
+        SET synchronize_seqscans = off; SET statement_timeout = 0; SET jit = off;
+        SET idle_in_transaction_session_timeout = 0; SET client_min_messages = warning;
+        SELECT set_config('synchronous_commit', 'local', false)
+        WHERE current_setting('synchronous_commit') = 'off'
+        """);
+  }
+
+  @Override
+  String cursor(String expression, ColumnType type) {
+    return "CAST(%s AS text)"
+        .formatted(type.base().equals("money") ? expression + "::numeric" : expression);
+  }
+
+  /** A quoted literal takes the type of what it is compared with. */
+  @Override
+  String literal(String value, ColumnType type) {
+    return type.kind().isWhole() ? super.literal(value, type) : text(value);
+  }
+
+  @Override
+  boolean seeksByRow() {
+    return true;
+  }
+
+  @Override
+  String selected(Column column) {
+    return quote(column.name()) + (column.type().base().equals("money") ? "::numeric" : "");
+  }
+
+  @Override
+  String byteLength(Column column) {
+    return "octet_length(%s%s)::bigint"
+        .formatted(quote(column.name()), column.kind() == Kind.BINARY ? "" : "::text");
+  }
+
+  @Override
+  String digest(Column column) {
+    return "md5(%s%s)"
+        .formatted(quote(column.name()), column.kind() == Kind.BINARY ? "" : "::text");
+  }
+
+  @Override
+  Optional<String> snapshot(JdbcSession session, List<Table> tables, Consumer<String> warnings) {
+    session.begin();
+    beginReading(session, null);
+    try {
+      // TRUNCATE and VACUUM FULL pay no heed to snapshots; the lock that a query takes holds them
+      // off.
+      session.execute(
+          tables.stream()
+              .map(table -> "SELECT FROM " + table.from() + " LIMIT 0")
+              .collect(Collectors.joining(";")));
+    } catch (ItemException e) {
+      warnings.accept(
+          "The source's tables are not locked, so do not truncate or rewrite them during the run. "
+              + e.getMessage());
+      session.rollback();
+      session.begin();
+      beginReading(session, null);
+    }
+    return Optional.of(session.texts("SELECT pg_export_snapshot()").get(0));
+  }
+
+  @Override
+  void beginReading(JdbcSession session, @Nullable String snapshot) {
+    session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+    if (snapshot != null) {
+      try {
+        session.execute("SET TRANSACTION SNAPSHOT " + text(snapshot));
+      } catch (ItemException e) {
+        throw new FatalException(
+            "The session that held the source's snapshot has ended. Run again to resume. "
+                + e.getMessage(),
+            e);
+      }
+    }
+  }
+
+  @Override
+  RowReader read(JdbcSession session, String list, String rest, List<Column> columns) {
+    return new PostgresRows(session, "SELECT " + list + " FROM " + rest, columns);
+  }
+
+  /** {@code COPY} streams, so there is nothing to gain by cutting a chunk. */
+  @Override
+  int batchSize() {
+    return Integer.MAX_VALUE;
+  }
+
+  @Override
+  void load(JdbcSession session, Destination destination, RowReader rows) {
+    PostgresCopy.load(session, destination, rows);
+  }
+
+  @Override
+  Optional<Moved> copy(
+      JdbcSession source,
+      List<Column> columns,
+      String rest,
+      JdbcSession target,
+      Destination destination) {
+    // Some binary forms hold the numbers of types or other objects, which differ between databases.
+    return destination.columns().stream()
+            .anyMatch(
+                column ->
+                    column.kind() == Kind.OTHER
+                        && (!column.needs().isEmpty()
+                            || column.type().base().matches("reg.*|aclitem.*")))
+        ? Optional.empty()
+        : Optional.of(
+            PostgresCopy.forward(
+                source, "SELECT " + names(columns) + " FROM " + rest, target, destination));
+  }
+}

@@ -1,0 +1,93 @@
+package dev.drover.tables;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The row in hand: a slice of bytes for each value, spelt as its {@link Kind} says. The slices
+ * point into the driver's own buffers, so most values are never copied or decoded.
+ */
+final class Row {
+  private static final byte[] NOTHING = {};
+
+  private final byte[][] buffers;
+  private final int[] starts;
+  private final int[] lengths;
+
+  Row(int width) {
+    buffers = new byte[width][];
+    starts = new int[width];
+    lengths = new int[width];
+    Arrays.fill(buffers, NOTHING);
+  }
+
+  boolean isNull(int column) {
+    return lengths[column] < 0;
+  }
+
+  byte[] buffer(int column) {
+    return buffers[column];
+  }
+
+  int start(int column) {
+    return starts[column];
+  }
+
+  int length(int column) {
+    return lengths[column];
+  }
+
+  int end(int column) {
+    return starts[column] + lengths[column];
+  }
+
+  /** The bytes in all of its values. */
+  long size() {
+    long size = 0;
+    for (int length : lengths) {
+      size += Math.max(0, length);
+    }
+    return size;
+  }
+
+  String text(int column) {
+    return new String(buffers[column], starts[column], lengths[column], UTF_8);
+  }
+
+  byte[] bytes(int column) {
+    return Arrays.copyOfRange(buffers[column], starts[column], end(column));
+  }
+
+  /** The value as a message shows it. */
+  String shown(int column, Kind kind) {
+    if (isNull(column)) {
+      return "NULL";
+    }
+    return kind.isBytes() ? "0x" + HexFormat.of().formatHex(bytes(column)) : text(column);
+  }
+
+  void set(int column, byte[] buffer, int start, int length) {
+    buffers[column] = buffer;
+    starts[column] = start;
+    lengths[column] = length;
+  }
+
+  void setBytes(int column, byte @Nullable [] value) {
+    if (value == null) {
+      setNull(column);
+    } else {
+      set(column, value, 0, value.length);
+    }
+  }
+
+  void setText(int column, @Nullable String value) {
+    setBytes(column, value == null ? null : value.getBytes(UTF_8));
+  }
+
+  void setNull(int column) {
+    set(column, NOTHING, 0, -1);
+  }
+}

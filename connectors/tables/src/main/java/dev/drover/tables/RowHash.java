@@ -1,0 +1,149 @@
+package dev.drover.tables;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.List;
+import org.apache.commons.codec.digest.MurmurHash3;
+
+/** Hashes rows by what their values mean, so that two engines' spellings of a value agree. */
+final class RowHash {
+  private final Kind[] kinds;
+  private final boolean[] inKey;
+  private final Buffer bytes = new Buffer();
+  private long[] digest = new long[2];
+  private int key;
+
+  RowHash(Pairing pairing, List<Integer> keyPositions) {
+    kinds = new Kind[pairing.to().size()];
+    inKey = new boolean[kinds.length];
+    keyPositions.forEach(position -> inKey[position] = true);
+    for (int i = 0; i < kinds.length; i++) {
+      Kind from = pairing.from().get(i).kind();
+      Kind to = pairing.to().get(i).kind();
+      boolean padded = from == Kind.CHAR && to == Kind.TEXT;
+      boolean interval = (from == Kind.DURATION || from == Kind.TIME) && to == Kind.OTHER;
+      kinds[i] = padded || interval ? from : to;
+    }
+  }
+
+  /** Takes the next row, which the other methods then describe. */
+  RowHash of(Row row) {
+    bytes.clear();
+    key = 0;
+    for (int i = 0; i < kinds.length; i++) {
+      int start = bytes.size();
+      if (!row.isNull(i)) {
+        put(row, i);
+      }
+      for (int at = start; inKey[i] && at < bytes.size(); at++) {
+        key = 31 * key + bytes.array()[at];
+      }
+      // Each length follows its value, so no two rows are spelt alike.
+      bytes.putInt(row.isNull(i) ? -1 : bytes.size() - start);
+    }
+    digest = MurmurHash3.hash128x64(bytes.array(), 0, bytes.size(), 0);
+    return this;
+  }
+
+  long high() {
+    return digest[0];
+  }
+
+  long low() {
+    return digest[1];
+  }
+
+  int bucket() {
+    int goldenRatio = 0x9E3779B9;
+    return ((key * goldenRatio) >>> 16) % Checksum.BUCKETS;
+  }
+
+  /** The row's key, spelt the same on both sides. */
+  String key(Row row) {
+    bytes.clear();
+    for (int i = 0; i < kinds.length; i++) {
+      if (inKey[i] && !row.isNull(i)) {
+        put(row, i);
+        bytes.put(0);
+      }
+    }
+    return new String(bytes.array(), 0, bytes.size(), ISO_8859_1);
+  }
+
+  private void put(Row row, int column) {
+    byte[] value = row.buffer(column);
+    int start = row.start(column);
+    int end = row.end(column);
+    switch (kinds[column]) {
+      case INTEGER, UNSIGNED, DECIMAL -> putNumber(value, start, end);
+      case REAL, DOUBLE -> putFloating(row.text(column), kinds[column] == Kind.REAL);
+      case TIME, DURATION ->
+          bytes.put(value, start, withoutZeroFraction(value, start, end) - start);
+      case TIMESTAMP, INSTANT -> putMoment(row, column);
+      case JSONB ->
+          bytes.put(
+              CanonicalJson.of(row.text(column)).orElseGet(() -> row.text(column)).getBytes(UTF_8));
+      case CHAR -> {
+        while (end > start && value[end - 1] == ' ') {
+          end--;
+        }
+        bytes.put(value, start, end - start);
+      }
+      default -> bytes.put(value, start, end - start);
+    }
+  }
+
+  private void putNumber(byte[] value, int start, int end) {
+    boolean negative = start < end && value[start] == '-';
+    int first = negative ? start + 1 : start;
+    int last = withoutZeroFraction(value, first, end);
+    while (first < last && value[first] == '0') {
+      first++;
+    }
+    bytes.put(negative && first < last ? '-' : '+');
+    bytes.put(value, first, last - first);
+  }
+
+  private void putFloating(String text, boolean single) {
+    try {
+      // Adding zero makes the two zeros one, as they are in SQL.
+      bytes.putLong(
+          Double.doubleToLongBits(
+              0.0 + (single ? Float.parseFloat(text) : Double.parseDouble(text))));
+    } catch (NumberFormatException e) {
+      bytes.put(text.getBytes(UTF_8));
+    }
+  }
+
+  private void putMoment(Row row, int column) {
+    byte[] value = row.buffer(column);
+    int start = row.start(column);
+    int end = row.end(column);
+    boolean plain =
+        end - start == 19
+            || (end - start > 20
+                && Glance.digits(value, start + 20, end) >= 0
+                && value[start + 19] == '.');
+    if (plain) {
+      bytes.put(value, start, withoutZeroFraction(value, start, end) - start);
+    } else {
+      String text = row.text(column);
+      bytes.put(
+          Moment.parse(text).map(moment -> moment.inUtc().toString()).orElse(text).getBytes(UTF_8));
+    }
+  }
+
+  /** Where the text ends without the zeros after its point, and without a bare point. */
+  private static int withoutZeroFraction(byte[] value, int start, int end) {
+    int point = end - 1;
+    while (point >= start && value[point] != '.') {
+      point--;
+    }
+    int last = end;
+    while (point >= start && last > point && (value[last - 1] == '0' || last - 1 == point)) {
+      last--;
+    }
+    return last;
+  }
+}

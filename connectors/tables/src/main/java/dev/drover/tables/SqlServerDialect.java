@@ -1,0 +1,159 @@
+package dev.drover.tables;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetEncoder;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** SQL Server, written by bulk copy. It has no snapshot that sessions can share. */
+final class SqlServerDialect extends Dialect {
+  /** Types that only .NET can read, which travel as text. */
+  static final String CLR_TYPES = "geometry|geography|hierarchyid|sql_variant";
+
+  @Override
+  Engine engine() {
+    return Engine.SQL_SERVER;
+  }
+
+  @Override
+  Catalog catalog(Queries queries) {
+    return new SqlServerCatalog(queries, this);
+  }
+
+  @Override
+  Ddl ddl() {
+    return new SqlServerDdl(this);
+  }
+
+  /** Under some languages, datetime reads 2024-03-01 as the third of January. */
+  @Override
+  List<String> sessionSettings() {
+    return List.of("SET DATEFORMAT ymd; SET TEXTSIZE 2147483647; SET NOCOUNT OFF");
+  }
+
+  @Override
+  String quote(String name) {
+    return "[" + name.replace("]", "]]") + "]";
+  }
+
+  @Override
+  String text(String value) {
+    return "N" + super.text(value);
+  }
+
+  @Override
+  String cursor(String expression, ColumnType type) {
+    int style =
+        type.kind().isBytes()
+            ? 1
+            : type.kind().isFloating() ? 3 : type.base().endsWith("money") ? 2 : 121;
+    return "CONVERT(nvarchar(max), %s, %d)".formatted(expression, style);
+  }
+
+  /** Against Unicode text, a varchar column would be compared in another order than it sorts in. */
+  @Override
+  String literal(String value, ColumnType type) {
+    if (type.kind().isBytes() && value.matches("0x\\p{XDigit}*")) {
+      return value;
+    }
+    return type.base().matches("(var)?char(/.*)?")
+        ? text(value).substring(1)
+        : super.literal(value, type);
+  }
+
+  @Override
+  String selected(Column column) {
+    String name = quote(column.name());
+    if (column.kind().hasDate() || column.kind() == Kind.TIME) {
+      return "CONVERT(varchar(40), %s, 121)".formatted(name);
+    }
+    return switch (column.type().base()) {
+      case "geometry", "geography" ->
+          "N'SRID=' + CAST(%s.STSrid AS nvarchar(12)) + N';' + %1$s.AsTextZM()".formatted(name);
+      case "hierarchyid" -> name + ".ToString()";
+      case "sql_variant" -> "CONVERT(nvarchar(max), %s, 126)".formatted(name);
+      default -> name;
+    };
+  }
+
+  @Override
+  String byteLength(Column column) {
+    return "CAST(DATALENGTH(%s) AS bigint)".formatted(quote(column.name()));
+  }
+
+  @Override
+  String digest(Column column) {
+    String whole = column.kind() == Kind.BINARY ? "varbinary(max)" : "nvarchar(max)";
+    return "CONVERT(varchar(64), HASHBYTES('SHA2_256', CAST(%s AS %s)), 2)"
+        .formatted(quote(column.name()), whole);
+  }
+
+  @Override
+  String window(long skip, long take) {
+    return " OFFSET %d ROWS FETCH NEXT %d ROWS ONLY".formatted(skip, take);
+  }
+
+  @Override
+  String firstRow() {
+    return " ORDER BY (SELECT NULL)" + window(0, 1);
+  }
+
+  @Override
+  String committedOnly() {
+    return " WITH (READCOMMITTEDLOCK, READPAST)";
+  }
+
+  @Override
+  String remainder(String expression, long divisor) {
+    return "ABS(%s %% %d)".formatted(expression, divisor);
+  }
+
+  @Override
+  String count() {
+    return "COUNT_BIG(*)";
+  }
+
+  @Override
+  void load(JdbcSession session, Destination destination, RowReader rows) {
+    SqlServerBulk.load(session, destination, rows);
+  }
+
+  @Override
+  Optional<Conversion.Check> check(ColumnType type) {
+    String base = type.base();
+    if (base.contains("/")) {
+      // The server would store a question mark for what its code page lacks.
+      String page = base.substring(base.indexOf('/') + 1);
+      CharsetEncoder encoder =
+          (page.equals("65001")
+                  ? UTF_8
+                  : Stream.of("windows-" + page, "cp" + page)
+                      .filter(Charset::isSupported)
+                      .map(Charset::forName)
+                      .findFirst()
+                      .orElse(US_ASCII))
+              .newEncoder();
+      return Optional.of(value -> require(encoder.canEncode(value), Misfit.Problem.INVALID_VALUE));
+    }
+    return Optional.ofNullable(
+        switch (base) {
+          case "nchar", "nvarchar" ->
+              type.size() == 0
+                  ? null
+                  : value -> require(value.length() <= type.size(), Misfit.Problem.TOO_LONG);
+          // It counts in three-hundredths of a second.
+          case "datetime" ->
+              value -> {
+                require(value.compareTo("1753") > 0, Misfit.Problem.OUT_OF_RANGE);
+                require(!value.matches(".*\\.\\d\\d[^037]"), Misfit.Problem.TOO_PRECISE);
+              };
+          case "smalldatetime" ->
+              value -> require(value.endsWith(":00"), Misfit.Problem.TOO_PRECISE);
+          default -> (Conversion.Check) null;
+        });
+  }
+}

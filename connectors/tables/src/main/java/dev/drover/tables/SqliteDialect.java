@@ -1,0 +1,139 @@
+package dev.drover.tables;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+
+/** SQLite, in which any column may hold any kind of value, whatever it was declared as. */
+final class SqliteDialect extends Dialect {
+  /** A number that is not kept as text is kept as a double. */
+  static final int EXACT_DIGITS = 15;
+
+  @Override
+  Engine engine() {
+    return Engine.SQLITE;
+  }
+
+  @Override
+  Catalog catalog(Queries queries) {
+    return new SqliteCatalog(queries, this);
+  }
+
+  @Override
+  Ddl ddl() {
+    return new SqliteDdl(this);
+  }
+
+  @Override
+  List<String> sessionSettings() {
+    return List.of("PRAGMA foreign_keys = OFF");
+  }
+
+  /** In double quotes, a name that is no column's would be taken for text. */
+  @Override
+  String quote(String name) {
+    return "`" + name.replace("`", "``") + "`";
+  }
+
+  @Override
+  String qualified(String schema, String name) {
+    return quote(name);
+  }
+
+  @Override
+  boolean seeksByRow() {
+    return true;
+  }
+
+  @Override
+  String cursor(String expression, ColumnType type) {
+    return "quote(%s)".formatted(expression);
+  }
+
+  @Override
+  String literal(String value, ColumnType type) {
+    return value;
+  }
+
+  @Override
+  String byteLength(Column column) {
+    return "octet_length(%s)".formatted(quote(column.name()));
+  }
+
+  @Override
+  Optional<String> slice(Column column, long from, int length) {
+    return Optional.of(
+        "substr(CAST(%s AS BLOB), %d, %d)".formatted(quote(column.name()), from, length));
+  }
+
+  @Override
+  String remainder(String expression, long divisor) {
+    return "ABS(%s %% %d)".formatted(expression, divisor);
+  }
+
+  @Override
+  List<Column> describe(JdbcSession session, String from) {
+    // The driver says NUMERIC of every expression.
+    return super.describe(session, from).stream()
+        .map(
+            column ->
+                column.type().base().equals("numeric")
+                    ? column.withType(SqliteCatalog.observed(session, this, from, column.name()))
+                    : column)
+        .toList();
+  }
+
+  @Override
+  RowReader read(JdbcSession session, String list, String rest, List<Column> columns) {
+    return new JdbcRows(
+        session,
+        "SELECT " + list + " FROM " + rest,
+        columns,
+        (result, row) -> {
+          for (int i = 0; i < columns.size(); i++) {
+            Object value = result.getObject(i + 1);
+            if (value instanceof Double number
+                && Double.isFinite(number)
+                && !columns.get(i).kind().isFloating()) {
+              row.setText(i, BigDecimal.valueOf(number).toPlainString());
+            } else if (value == null || value instanceof Number) {
+              row.setText(i, value == null ? null : value.toString());
+            } else {
+              // Text is taken as bytes, since decoding it would hide any that are not UTF-8.
+              row.setBytes(
+                  i,
+                  value instanceof String text && text.indexOf('\uFFFD') < 0
+                      ? text.getBytes(UTF_8)
+                      : requireNonNullElse(result.getBytes(i + 1), new byte[0]));
+            }
+          }
+        });
+  }
+
+  /** The column's affinity makes numbers of text, exactly. */
+  @Override
+  Object bound(Row row, int column, ColumnType type) {
+    if (type.kind().isBytes()) {
+      return row.bytes(column);
+    }
+    return type.kind().isFloating() ? Double.valueOf(row.text(column)) : row.text(column);
+  }
+
+  @Override
+  Optional<Conversion.Check> check(ColumnType type) {
+    if (type.kind() != Kind.DECIMAL || type.base().contains("text")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        value -> {
+          BigDecimal number = new BigDecimal(value);
+          boolean whole = number.scale() <= 0 && number.toBigInteger().bitLength() < Long.SIZE;
+          require(
+              whole || number.stripTrailingZeros().precision() <= EXACT_DIGITS,
+              Misfit.Problem.TOO_PRECISE);
+        });
+  }
+}

@@ -1,0 +1,273 @@
+package dev.drover.tables;
+
+import dev.drover.api.Claims;
+import dev.drover.api.Context;
+import dev.drover.api.Description;
+import dev.drover.api.Finding;
+import dev.drover.api.ItemException;
+import dev.drover.api.Option;
+import dev.drover.api.Receipt;
+import dev.drover.api.Sink;
+import dev.drover.api.Validation;
+import dev.drover.api.Verdict;
+import dev.drover.api.Write;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+@Description(
+    "Creates tables, bulk-loads a TableSource's rows into them, builds their keys, and compares every value with the source.")
+final class TableSink implements Sink {
+  enum Task {
+    TRANSLATE,
+    CREATE,
+    TRANSFER,
+    KEYS,
+    FOREIGN_KEYS,
+    DIFF
+  }
+
+  enum LoadMode {
+    FRESH,
+    APPEND,
+    TRUNCATE
+  }
+
+  enum KeyKind {
+    PRIMARY,
+    UNIQUE,
+    INDEXES
+  }
+
+  record Options(
+      @Option("The database to write to.") JdbcConnection connection,
+      @Option(
+              "The schema; on MySQL, the database. If unset, the account's default. The create task makes it if it is missing.")
+          @Nullable String schema,
+      @Option(
+              value =
+                  "What to do. They always run in the order translate, create, transfer, keys, foreignKeys, diff.",
+              fallback = "create,transfer,keys,foreignKeys,diff",
+              min = 1)
+          List<Task> tasks,
+      @Option(
+              value =
+                  "fresh needs each table empty or missing; append adds to it; truncate empties the selected tables first, and does so again in every run after a finished one.",
+              fallback = "fresh")
+          LoadMode loadMode,
+      @Option(
+              value =
+                  "How source columns find theirs in a table that exists: by name, in any letter case, or by position.",
+              fallback = "name")
+          Pairing.By mapMethod,
+      @Option(
+              value =
+                  "Loads each table's rows into a work table, and moves them over in one transaction.",
+              fallback = "false")
+          boolean useWorkTables,
+      @Option(
+              value =
+                  "trusted checks every row; untrusted only new ones; disabled none, and where the engine has no such state, the keys are written to a file.",
+              fallback = "trusted")
+          ForeignKey.Mode fkMode,
+      @Option(
+              value =
+                  "What the keys task builds. Counters and sequences go with primary, and check constraints with indexes.",
+              fallback = "primary,unique,indexes",
+              min = 1)
+          List<KeyKind> keyKinds,
+      @Option(value = "The letter case of the target's names.", fallback = "keep")
+          Naming.Case nameCase,
+      @Option("Target names for tables, by their names in the source.") Map<String, String> rename,
+      @Option(
+              "Types in the target's SQL for the columns that are created, by column or table.column, with * for any text. The first that matches counts.")
+          Map<String, String> types,
+      @Option(
+              "What to do with values that the target cannot hold. Without a rule, such a value fails its chunk.")
+          List<Rule> rules,
+      @Option("Where translate writes. If unset, drover-<schema>.sql in the working directory.")
+          @Nullable Path ddlFile,
+      @Option(
+              "Where Drover keeps its markers and work tables during a load. If unset, the target's schema.")
+          @Nullable String workSchema,
+      @Option("A database in which to keep the table migration_jobs.")
+          @Nullable JdbcConnection tracking,
+      @Option(
+              value =
+                  "On SQL Server, the rows from which a table gets a clustered columnstore index.",
+              min = 0)
+          @Nullable Long columnstoreThreshold,
+      @Option(
+              value = "On SQL Server, the rows from which that index has archive compression.",
+              min = 0)
+          @Nullable Long archiveThreshold) {
+
+    boolean does(Task task) {
+      return tasks.contains(task);
+    }
+  }
+
+  private final Options options;
+  private final Crossing.Known known = new Crossing.Known();
+
+  TableSink(Options options) {
+    this.options = options;
+  }
+
+  private Crossing crossing(Context context) {
+    return new Crossing(options, known, context, false);
+  }
+
+  @Override
+  public void validate(Validation validation) {
+    validation
+        .source()
+        .ifPresent(
+            source -> {
+              if (!(source instanceof TableSource tables)) {
+                validation.error("type", "TableSink writes only the rows of a TableSource.");
+              } else if (!tables.serves(this)) {
+                validation.error(
+                    "type", "A map can have one TableSink. Use a map for each target.");
+              }
+            });
+    options
+        .rules()
+        .forEach(rule -> rule.fault().ifPresent(fault -> validation.error("rules", fault)));
+    Engine engine = Engine.of(options.connection().url()).orElse(null);
+    if (engine == Engine.NETEZZA) {
+      validation.error("connection", "Netezza can be a source, but not a target.");
+    }
+    if (engine == Engine.SQLITE
+        && Stream.of(options.schema(), options.workSchema())
+            .anyMatch(schema -> schema != null && !schema.matches("(?i)|main"))) {
+      validation.error("schema", "SQLite has no schemas. Leave this out.");
+    }
+    if (engine != Engine.SQL_SERVER
+        && (options.columnstoreThreshold() != null || options.archiveThreshold() != null)) {
+      validation.error(
+          options.columnstoreThreshold() != null ? "columnstoreThreshold" : "archiveThreshold",
+          "Only a SQL Server target has columnstore indexes. Leave this out.");
+    }
+  }
+
+  @Override
+  public String location() {
+    return options.connection().location(options.schema());
+  }
+
+  @Override
+  public boolean takesRows() {
+    return true;
+  }
+
+  @Override
+  public boolean readsContent() {
+    return false;
+  }
+
+  /** A chunk's marker is unique, so of two writers one fails before it has sent a row. */
+  @Override
+  public boolean repeatable() {
+    return true;
+  }
+
+  @Override
+  public String proof() {
+    return "source and target both read, and compared by row count and a checksum of every value";
+  }
+
+  @Override
+  public void prepare(Context context) throws IOException {
+    options.connection().engine().caveat().ifPresent(context::warn);
+    new Preparation(crossing(context)).run();
+  }
+
+  @Override
+  public Batch open(Context context) {
+    return new ChunkWriter(crossing(context));
+  }
+
+  @Override
+  public Receipt rehearse(Write write, Context context) {
+    return new Rehearsal(new Crossing(options, known, context, true))
+        .of(ChunkRows.partOf(write.document()));
+  }
+
+  @Override
+  public List<String> diagnose(Context context) {
+    List<String> advice = new ArrayList<>();
+    options.connection().engine().caveat().ifPresent(advice::add);
+    if (options.connection().engine() == Engine.MYSQL
+        && !MysqlDialect.takesFiles(crossing(context).target())) {
+      advice.add(MysqlDialect.NO_FILES);
+    }
+    return advice;
+  }
+
+  @Override
+  public Finding find(Receipt intent, Claims claims, Context context) {
+    ChunkReceipt chunk = ChunkReceipt.of(intent);
+    Crossing crossing = crossing(context);
+    // A repair leaves the marker that was there before it, and is safe to repeat.
+    boolean arrived =
+        !chunk.repairing()
+            && crossing
+                .loads()
+                .of(chunk.part())
+                .filter(
+                    load ->
+                        load.done() || crossing.markers().holds(load.id(), chunk.part().number()))
+                .isPresent();
+    return arrived ? new Finding.Delivered(intent) : new Finding.Absent();
+  }
+
+  @Override
+  public Verdict verify(Receipt receipt, Context context) {
+    return new Comparison(crossing(context)).verify(ChunkReceipt.of(receipt).part());
+  }
+
+  @Override
+  public boolean exists(Receipt receipt, Context context) {
+    Crossing crossing = crossing(context);
+    // If the table is about to be filled again, or is being, nothing is amiss.
+    return options.loadMode() == LoadMode.TRUNCATE
+        || crossing
+            .loads()
+            .of(ChunkReceipt.of(receipt).part())
+            .map(
+                load ->
+                    crossing
+                        .holder(load)
+                        .filter(table -> receipt.rows() == 0 || !crossing.isEmpty(table))
+                        .isPresent())
+            .orElse(true);
+  }
+
+  @Override
+  public void remove(Receipt receipt, Context context) {
+    Crossing crossing = crossing(context);
+    Optional<Table> table =
+        crossing
+            .loads()
+            .of(ChunkReceipt.of(receipt).part().table())
+            .flatMap(crossing::holder)
+            .filter(found -> !crossing.isEmpty(found));
+    if (table.isPresent()) {
+      throw new ItemException(
+          "cannot-undo",
+          "Rows that were loaded into %s cannot be undone: they cannot be told from rows that others wrote or changed. If all of them may go, empty or drop the table, and roll back again."
+              .formatted(table.get().name()));
+    }
+  }
+
+  @Override
+  public void finish(boolean complete, Context context) throws IOException {
+    new Completion(crossing(context)).run(complete);
+  }
+}

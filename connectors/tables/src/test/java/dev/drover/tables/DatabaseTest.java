@@ -1,0 +1,94 @@
+package dev.drover.tables;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.testkit.TestMap;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Gives a test databases on servers that all tests share, and a map from one to another. */
+@Timeout(90)
+abstract class DatabaseTest {
+  @TempDir Path folder;
+  Db from;
+  Db to;
+  final Map<String, Object> source = TestMap.type("TableSource", "connection", "from");
+  final Map<String, Object> sink = TestMap.type("TableSink", "connection", "to");
+  private ExtensionContext.Store servers;
+
+  @RegisterExtension
+  final BeforeEachCallback findServers =
+      context -> servers = context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL);
+
+  Db database(Engine engine) {
+    try {
+      return Db.create(engine, folder, servers);
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  void between(Engine origin, Engine target) {
+    from = database(origin);
+    to = database(target);
+  }
+
+  TestMap map() {
+    return TestMap.of(folder, source, List.of(sink))
+        .with("connections", Map.of("from", from.connection(), "to", to.connection()));
+  }
+
+  /** Runs to the end, which includes the comparison, and gives the warnings. */
+  String copy() {
+    TestMap map = map();
+    map.complete();
+    return String.join("\n", map.warnings());
+  }
+
+  /** Runs, expecting it to end otherwise, and gives all that it said. */
+  String failure(RunSummary.Status expected) {
+    TestMap map = map();
+    RunSummary summary = map.run();
+    String said = summary.error() + " " + map.causes() + " " + map.warnings();
+    assertThat(summary.status()).as(said).isEqualTo(expected);
+    return said;
+  }
+
+  String incomplete() {
+    return failure(RunSummary.Status.INCOMPLETE);
+  }
+
+  String refusal() {
+    return failure(RunSummary.Status.FAILED);
+  }
+
+  /** Loads some chunks and stops. */
+  void loadOnly(int chunks) {
+    RunSummary summary = map().run(RunOptions.of(RunOptions.Mode.RUN).withLimit(chunks));
+    assertThat(summary.delivered()).as(summary.toString()).isEqualTo(chunks);
+    assertThat(summary.status()).isEqualTo(RunSummary.Status.STOPPED);
+  }
+
+  @SafeVarargs
+  final void rules(Map<String, String>... rules) {
+    List<Map<String, String>> all = new ArrayList<>();
+    for (Map<String, String> rule : rules) {
+      all.add(rule);
+    }
+    sink.put("rules", all);
+  }
+
+  void assertSameRows(String query) {
+    assertThat(to.rows(query)).isNotEmpty().isEqualTo(from.rows(query));
+  }
+}
