@@ -14,6 +14,7 @@ import dev.drover.engine.run.UsageException;
 import dev.drover.worker.demo.Demo;
 import dev.drover.worker.demo.DocumentumDemo;
 import dev.drover.worker.demo.MailDemo;
+import dev.drover.worker.tables.TablesDemo;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -37,6 +38,7 @@ final class DemoCommand extends Action {
     Map<String, Demo> demos = new LinkedHashMap<>();
     demos.put("mail", folder -> MailDemo.start(folder));
     demos.put("documentum", folder -> DocumentumDemo.start(folder));
+    demos.put("tables", folder -> TablesDemo.start(folder));
     return demos;
   }
 

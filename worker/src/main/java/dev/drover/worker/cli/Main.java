@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.drover.engine.map.Nearest;
 import dev.drover.engine.map.Scalars;
 import dev.drover.engine.run.Stop;
+import dev.drover.worker.tables.MigrateCommand;
+import dev.drover.worker.tables.TransferCommand;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -45,6 +47,8 @@ public final class Main {
     commands.put("preview", () -> new PreviewCommand());
     commands.put("tune", () -> new TuneCommand());
     commands.put("run", () -> new RunCommand());
+    commands.put("transfer", () -> new TransferCommand());
+    commands.put("migrate", () -> new MigrateCommand());
     commands.put("status", () -> new StatusCommand());
     commands.put("retry", () -> new RetryCommand());
     commands.put("settle", () -> new SettleCommand());
