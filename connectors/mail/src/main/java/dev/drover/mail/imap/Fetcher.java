@@ -33,7 +33,7 @@ final class Fetcher {
   static final int MOST_REQUESTS = 16;
 
   /** Bytes asked for and not yet read. It is also the most that parking takes of the heap. */
-  private static final long AHEAD = Math.min(8 << 20, Runtime.getRuntime().maxMemory() / 32);
+  private static final long AHEAD = Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 64);
 
   /** Part of a message, or all of it. */
   record Piece(long uid, long offset, long length, InputStream bytes) {}

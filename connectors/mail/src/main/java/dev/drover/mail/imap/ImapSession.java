@@ -41,6 +41,7 @@ final class ImapSession implements AutoCloseable {
   private final Wire wire;
   private final String account;
   private final int fetchSize;
+  private final boolean logged;
   private final ByteRate rate;
   private final Set<String> unanswered = new HashSet<>();
   private final Map<Class<?>, Object> notes = new HashMap<>();
@@ -53,6 +54,7 @@ final class ImapSession implements AutoCloseable {
     this.account = account;
     this.rate = rate;
     fetchSize = properties.fetchSize();
+    logged = properties.logsConversation();
     windows = properties.fetchesInWindows();
   }
 
@@ -110,7 +112,9 @@ final class ImapSession implements AutoCloseable {
   String begin(String command, @Nullable Argument arguments) {
     try {
       String tag = wire.begin(command, arguments);
-      log.trace("> {} {}", tag, command);
+      if (logged) {
+        log.debug("{} > {} {}", Thread.currentThread().getName(), tag, command);
+      }
       unanswered.add(tag);
       return tag;
     } catch (LiteralException e) {
@@ -149,7 +153,9 @@ final class ImapSession implements AutoCloseable {
     } catch (IOException | ProtocolException e) {
       throw cut(e);
     }
-    log.trace("< {}", response);
+    if (logged) {
+      log.debug("{} < {}", Thread.currentThread().getName(), response);
+    }
     if (response.isTagged()) {
       unanswered.remove(response.getTag());
     }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 @Description("An account on an IMAP server.")
@@ -122,24 +123,27 @@ final class MailBoxProvider implements Connection<ImapSession> {
 
   @Override
   public List<String> diagnose(Context context) throws IOException {
-    List<String> advice = new ArrayList<>();
-    int fetchSize = properties.fetchSize();
-    if (fetchSize < SessionProperties.ADVISED_FETCH_SIZE) {
-
-      long eachSecond = fetchSize * (long) Fetcher.MOST_REQUESTS * 1000 / 40;
-      advice.add(
-          "A fetchsize of %s takes %d requests for each GiB. With a server 40 ms away, a session then reads at most %s a second. Remove %s, or set it to %d or more."
-              .formatted(
-                  new ByteSize(fetchSize),
-                  (1L << 30) / fetchSize,
-                  new ByteSize(eachSecond),
-                  properties.key("fetchsize"),
-                  SessionProperties.ADVISED_FETCH_SIZE));
-    }
+    List<String> advice = new ArrayList<>(fetchSizeAdvice().stream().toList());
     if (context.session(this).isExposed()) {
       advice.add(
           "The login and the mail cross the network unencrypted. Use \"protocol\": \"imaps\" if the server has it.");
     }
     return advice;
+  }
+
+  Optional<String> fetchSizeAdvice() {
+    int fetchSize = properties.fetchSize();
+    if (fetchSize >= SessionProperties.ADVISED_FETCH_SIZE) {
+      return Optional.empty();
+    }
+    long eachSecond = fetchSize * (long) Fetcher.MOST_REQUESTS * 1000 / 40;
+    return Optional.of(
+        "A fetchsize of %s takes %d requests for each GiB. With a server 40 ms away, a session then reads at most %s a second. Remove %s, or set it to %d or more."
+            .formatted(
+                new ByteSize(fetchSize),
+                (1L << 30) / fetchSize,
+                new ByteSize(eachSecond),
+                properties.key("fetchsize"),
+                SessionProperties.ADVISED_FETCH_SIZE));
   }
 }

@@ -15,6 +15,7 @@ final class SessionProperties {
 
   private static final String DEFAULT = "default";
   private static final String MAP = "map";
+  private static final String DEBUG = "mail.debug";
   private static final int LEAST_FETCH_SIZE = 1024;
   private static final List<String> TIMEOUTS =
       List.of("connectiontimeout", "timeout", "writetimeout");
@@ -48,7 +49,7 @@ final class SessionProperties {
       put(key("starttls.enable"), "true", DEFAULT);
     }
     for (String name : jvm.stringPropertyNames()) {
-      if (name.startsWith("mail.imap")) {
+      if (name.startsWith("mail.imap") || name.equals(DEBUG)) {
         put(name, jvm.getProperty(name), "JVM flag");
       }
     }
@@ -93,6 +94,10 @@ final class SessionProperties {
     return !text("partialfetch").equalsIgnoreCase("false");
   }
 
+  boolean logsConversation() {
+    return settings.containsKey(DEBUG) && Boolean.parseBoolean(settings.get(DEBUG).value());
+  }
+
   boolean startsWithTls() {
     return protocol.equals("imaps") || isOn("ssl.enable");
   }
@@ -116,7 +121,7 @@ final class SessionProperties {
 
   List<Setting> settings() {
     return settings.values().stream()
-        .filter(setting -> setting.name().startsWith(key("")))
+        .filter(setting -> setting.name().startsWith(key("")) || setting.name().equals(DEBUG))
         .map(it -> it.name().endsWith("password") ? new Setting(it.name(), "***", it.origin()) : it)
         .toList();
   }
@@ -167,6 +172,7 @@ final class SessionProperties {
                 .formatted(name, setting.origin(), protocol, meant));
       }
     } else if (setting.origin().equals(MAP)
+        && !name.equals(DEBUG)
         && !(name.startsWith(key("")) && name.substring(key("").length()).matches(EFFECTIVE))) {
       validation.warn(
           "extendedProperties",

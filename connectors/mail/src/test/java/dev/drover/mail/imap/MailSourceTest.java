@@ -232,6 +232,17 @@ class MailSourceTest extends ImapFixture {
     assertThat(map.warnings()).singleElement().asString().contains("48.8 KiB a second");
   }
 
+  @Test
+  void theDoctorSaysWhatASmallFetchSizeCosts() {
+    TestMap map = reading(meddled("extendedProperties", Map.of("mail.imap.fetchsize", "16384")));
+    MailBoxProvider provider = (MailBoxProvider) map.load().sourceStep().connections().get(0);
+
+    assertThat(provider.fetchSizeAdvice())
+        .get()
+        .asString()
+        .contains("65536 requests", "6.3 MiB a second", "mail.imap.fetchsize");
+  }
+
   private TestMap toFiles() {
     return reading(meddled())
         .with(
