@@ -1,5 +1,6 @@
 package dev.drover.api;
 
+import java.nio.charset.StandardCharsets;
 import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
@@ -21,6 +22,10 @@ public interface Claims {
 
   /** The one spelling of all names that differ only in letter case or Unicode normal form. */
   static String fold(String name) {
+    // Nearly every name is ASCII, and each is folded several times.
+    if (name.getBytes(StandardCharsets.UTF_8).length == name.length()) {
+      return name.toLowerCase(Locale.ROOT);
+    }
     String decomposed = Normalizer.normalize(name, Normalizer.Form.NFD);
     String caseless =
         decomposed.toLowerCase(Locale.ROOT).toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
