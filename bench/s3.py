@@ -96,7 +96,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=5000)
     parser.add_argument("--round-trip", type=float, default=40, help="milliseconds")
-    parser.add_argument("--transfers", type=int, nargs="*", default=[16, 64])
+    parser.add_argument("--transfers", type=int, nargs="*", default=[16, 32])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--large", type=int, default=600, help="megabytes; 0 skips it")
     options = parser.parse_args()

@@ -10,16 +10,19 @@ import org.apache.chemistry.opencmis.commons.enums.CapabilityAcl;
 final class Capabilities {
   private Capabilities() {}
 
-  static List<String> advice(Repository repository) {
+  static List<String> advice(Repository repository, CmisSink.Options options) {
     RepositoryInfo info = repository.session().info();
     List<String> advice = new ArrayList<>();
-    if (info.getCapabilities().getAclCapability() != CapabilityAcl.MANAGE) {
+    if (options.permissions() != CmisSink.Permissions.SKIP
+        && info.getCapabilities().getAclCapability() != CapabilityAcl.MANAGE) {
       advice.add("The repository does not let CMIS set permissions. Set permissions to \"skip\".");
     }
-    if (!Boolean.TRUE.equals(info.getCapabilities().isMultifilingSupported())) {
+    if (options.otherFolders()
+        && !Boolean.TRUE.equals(info.getCapabilities().isMultifilingSupported())) {
       advice.add("The repository files a document in one folder only. Set otherFolders to false.");
     }
-    if (!repository.isVersionable(BaseTypeId.CMIS_DOCUMENT.value())) {
+    if (options.objectType() == null
+        && !repository.isVersionable(BaseTypeId.CMIS_DOCUMENT.value())) {
       advice.add(
           "cmis:document keeps no versions here. A version series needs another objectType.");
     }

@@ -113,7 +113,7 @@ final class CmisSink implements Sink {
 
   @Override
   public List<String> diagnose(Context context) throws IOException {
-    return Capabilities.advice(repository(context));
+    return Capabilities.advice(repository(context), options);
   }
 
   @Override
