@@ -6,6 +6,7 @@ import dev.drover.api.Item;
 import dev.drover.api.Receipt;
 import dev.drover.engine.map.MigrationMap;
 import dev.drover.engine.map.Step;
+import dev.drover.engine.report.Figures;
 import dev.drover.engine.run.Engine;
 import dev.drover.engine.run.RunOptions;
 import dev.drover.engine.run.RunResult;
@@ -84,7 +85,9 @@ public record Preview(List<Sighting> documents, List<String> problems) {
               stop);
       return new Preview(
           List.copyOf(seen),
-          run.causes().stream().map(cause -> cause.item() + ": " + cause.error()).toList());
+          run.causes().stream()
+              .map(cause -> Figures.problem(cause.item(), cause.error()))
+              .toList());
     }
   }
 }

@@ -9,6 +9,7 @@ import dev.drover.engine.ledger.RunRecord;
 import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.map.MigrationMap;
 import dev.drover.engine.map.Step;
+import dev.drover.engine.report.Figures;
 import dev.drover.engine.run.Engine;
 import dev.drover.engine.run.RunOptions;
 import dev.drover.engine.run.Stop;
@@ -74,7 +75,7 @@ public final class Scan implements RunOptions.Rehearsal {
           scratch.engine().ledger().trail(record.job(), Set.of()).troubled().iterator();
       while (troubled.hasNext() && problems.size() < MOST_PROBLEMS) {
         ItemRecord item = troubled.next();
-        problems.add(item.label() + ": " + item.error());
+        problems.add(Figures.problem(item.label(), item.error()));
       }
     }
     return scan.inventory(run, problems, Trial.of(engine, map, SAMPLE_ITEMS, SAMPLE_TIME, stop));

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers and times as people read them, the same in every locale. */
 public final class Figures {
@@ -39,6 +40,11 @@ public final class Figures {
     return whole < 3600
         ? whole / 60 + " min " + whole % 60 + " s"
         : whole / 3600 + " h " + whole / 60 % 60 + " min";
+  }
+
+  /** What is wrong with an item, after its name unless the message starts with that. */
+  public static String problem(String item, @Nullable String message) {
+    return message != null && message.startsWith(item) ? message : item + ": " + message;
   }
 
   /** A camel-case name as words: {@code inDoubt} is {@code in doubt}. */

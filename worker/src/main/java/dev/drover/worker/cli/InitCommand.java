@@ -85,6 +85,6 @@ final class InitCommand extends Action {
             .takeWhile(line -> line.startsWith("// "))
             .map(line -> line.substring(3))
             .collect(Collectors.joining(" "));
-    return comment.split("(?<=[.:]) ", 2)[0];
+    return comment.split("(?<=\\.) ", 2)[0];
   }
 }

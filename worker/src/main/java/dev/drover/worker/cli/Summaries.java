@@ -91,12 +91,11 @@ final class Summaries {
             .limit(MOST_CAUSES)
             .map(
                 cause ->
-                    "  %s × %s, such as %s: %s"
+                    "  %s × %s, such as %s"
                         .formatted(
                             Figures.count(cause.count()),
                             cause.cause(),
-                            cause.item(),
-                            cause.error()));
+                            Figures.problem(cause.item(), cause.error())));
     return Stream.concat(
             causes,
             result.notes().stream()

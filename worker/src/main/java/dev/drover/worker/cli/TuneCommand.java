@@ -67,6 +67,9 @@ final class TuneCommand extends MapAction {
         .addFree("")
         .addFree(
             "These are rates of reading and transforming. A distant target may want more threads.");
+    if (tuning.trials().get(0).seconds() < 1) {
+      table.addFree("The trials were too short to trust. Raise --limit, if the source has more.");
+    }
     if (tuning.capped()) {
       table.addFree("maxSessions kept more threads from being tried.");
     }

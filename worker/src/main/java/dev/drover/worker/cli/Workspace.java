@@ -43,7 +43,7 @@ public final class Workspace implements AutoCloseable {
 
   /** The folder that holds the startup scripts and the example maps. */
   public static Path home() {
-    return Path.of(System.getProperty("drover.home", "")).toAbsolutePath();
+    return Path.of(System.getProperty("drover.home", "")).toAbsolutePath().normalize();
   }
 
   public Terminal terminal() {
