@@ -31,6 +31,7 @@ import java.io.OutputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -97,11 +98,21 @@ public final class Fakes implements Plugin {
           .forEach(
               item ->
                   listing.add(
-                      Item.of(item.getKey())
+                      Item.of(
+                              (server.numbering.isEmpty() ? "" : server.numbering + "/")
+                                  + item.getKey())
+                          .withLabel(item.getKey())
                           .withVersions(item.getValue(), "")
                           .withSize(item.getKey().length())));
       server.onPage.accept(page);
       return (page + 1) * PAGE < server.items.size() ? Integer.toString(page + 1) : null;
+    }
+
+    @Override
+    public Optional<Numbering> numbering(Item item) {
+      return Optional.of(Server.BY_NAME.get(connection.server()).numbering)
+          .filter(now -> !now.isEmpty())
+          .map(now -> new Numbering("", now + "/"));
     }
 
     @Override
@@ -121,9 +132,9 @@ public final class Fakes implements Plugin {
         Bytes bytes =
             () -> {
               server.contentsOpened.incrementAndGet();
-              return new ByteArrayInputStream(item.key().getBytes(UTF_8));
+              return new ByteArrayInputStream(item.label().getBytes(UTF_8));
             };
-        long number = Long.parseLong(item.key().substring(4));
+        long number = Long.parseLong(item.label().substring(4));
         reading.accept(
             item,
             Document.of(item.key(), item.key())

@@ -235,4 +235,17 @@ class FaultTest extends EngineCase {
     map.complete();
     assertEachArrivedOnce();
   }
+
+  @Test
+  void aLimitedRetryLeavesTheOtherFailuresOnRecord() {
+    from.onRead =
+        key -> {
+          throw new ItemException("broken", "It is broken.");
+        };
+    map().run();
+    from.onRead = key -> {};
+    assertThat(map().run(RunOptions.of(RunOptions.Mode.RETRY).withLimit(4)).delivered())
+        .isEqualTo(4);
+    assertThat(map().report()).filteredOn(line -> line.state().equals("failed")).hasSize(26);
+  }
 }

@@ -8,6 +8,7 @@ import dev.drover.api.Document;
 import dev.drover.api.Item;
 import dev.drover.api.Source;
 import dev.drover.engine.ledger.Delivery;
+import dev.drover.engine.ledger.Entry;
 import dev.drover.engine.ledger.ItemRecord;
 import dev.drover.engine.ledger.Job;
 import dev.drover.engine.ledger.JobLock;
@@ -165,14 +166,13 @@ class LedgerTest extends EngineCase {
                       .happened(new Source.Numbering("item0", "item01")))
               .isFalse();
           Delivery old = ledger.receipts().ofItems(List.of(1L)).get(0);
-          Delivery.Key heir = new Delivery.Key(99, old.key().sink(), "item09");
+          Entry heir = new Entry(99, Item.of("item09"), null, false);
           assertThat(
                   ledger
                       .renumbering(job)
                       .inherit(
                           heir,
                           Document.of("item09", "name"),
-                          Item.of("item09"),
                           new Source.Numbering("item0", "item09"),
                           old.receipt().sha256()))
               .map(Delivery::receipt)

@@ -97,4 +97,11 @@ class RehearsalTest extends EngineCase {
     assertThat(checkup.advice()).singleElement().asString().contains("more threads (8)", "(2)");
     assertThat(to.logins).hasValue(1);
   }
+
+  @Test
+  void aDryRunStopsAtAnEmptiedTargetAsARunWould() {
+    map().complete();
+    to.target.clear();
+    assertThat(map().dryRun().error()).contains("emptied");
+  }
 }

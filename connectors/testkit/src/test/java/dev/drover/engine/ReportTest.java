@@ -7,6 +7,7 @@ import dev.drover.api.Digest;
 import dev.drover.api.ItemException;
 import dev.drover.api.Json;
 import dev.drover.engine.ledger.ItemRecord;
+import dev.drover.engine.proof.Decisions;
 import dev.drover.engine.report.Report;
 import dev.drover.engine.report.Subject;
 import dev.drover.testkit.TestMap;
@@ -106,5 +107,32 @@ class ReportTest extends EngineCase {
   @Test
   void anEmptyLedgerProvesNothing() {
     assertThatThrownBy(() -> map().verify()).hasMessageContaining("has no run of test");
+  }
+
+  @Test
+  void oneTargetsVerificationSaysNothingOfAnother() {
+    TestMap other = map(List.of(TestMap.type("FakeSink", "connection", "to", "prefix", "b/")));
+    map().complete();
+    assertThatThrownBy(other::verify).hasMessageContaining("nothing to the map's sinks");
+    other.complete();
+    map().verify();
+    assertThat(report(other, Report.Format.HTML)).contains("have not been verified");
+  }
+
+  @Test
+  void aFailureThatTheListingDropsStillStandsInTheWay() {
+    from.onRead = Server.failing("item001", 1, new ItemException("broken", "It is broken."));
+    map().run();
+    from.items.remove("item001");
+    map().complete();
+    map().verify();
+    assertThat(report(map(), Report.Format.HTML)).contains("1 item failed earlier");
+    map()
+        .withEngine(
+            (engine, loaded) ->
+                Decisions.accept(engine, loaded, "item001", null, "Deleted by its owner"));
+    assertThat(report(map(), Report.Format.HTML)).doesNotContain("Not ready");
+    assertThat(report(map(List.of(TestMap.type("Split"), SINK)), Report.Format.HTML))
+        .contains("29 items delivered under other steps");
   }
 }

@@ -215,4 +215,27 @@ class RunTest extends EngineCase {
     assertThat(slowest.activity()).isEqualTo("FakeSource");
     assertThat(slowest.advice()).contains("maxSessions lets only 3 of 8");
   }
+
+  @Test
+  void aRedeliveryGoesOnWhereItStopped() {
+    map().complete();
+    TestMap changed = map(List.of(TestMap.type("Split"), SINK));
+    changed.run(options().withRedeliver(true).withLimit(20));
+    assertThat(changed.run(options().withRedeliver(true).withLimit(20)).delivered()).isEqualTo(10);
+    assertThat(to.target).hasSize(60).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void afterARenumberingNoItemTakesAnothersEqualAttachment() {
+    TestMap map = map(List.of(TestMap.type("Split"), SINK));
+    map.complete();
+    from.numbering = "again";
+    from.items.remove("item000");
+    from.items.put("item100", "1");
+    RunSummary run = map.complete();
+    assertThat(List.of(run.unchanged(), run.delivered(), run.goneFromSource()))
+        .containsExactly(29L, 1L, 1L);
+    assertThat(to.target).hasSize(62).contains("item000#1", "again/item100", "again/item100#1");
+    assertThat(map.verify().same()).isEqualTo(62);
+  }
 }

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 final class Server {
   static final Map<String, Server> BY_NAME = new ConcurrentHashMap<>();
 
-  final String name = UUID.randomUUID().toString();
+  final String name;
 
   /** The source: each item's version by its key. */
   final Map<String, String> items = new ConcurrentSkipListMap<>();
@@ -37,7 +37,15 @@ final class Server {
   volatile Consumer<String> afterAppend = key -> {};
   volatile boolean canTell = true;
 
+  /** Starts every key, once the source has been renumbered. */
+  volatile String numbering = "";
+
   Server(int count) {
+    this(UUID.randomUUID().toString(), count);
+  }
+
+  Server(String name, int count) {
+    this.name = name;
     BY_NAME.put(name, this);
     IntStream.range(0, count).forEach(number -> items.put("item%03d".formatted(number), "1"));
   }

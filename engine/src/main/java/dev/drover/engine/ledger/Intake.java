@@ -50,6 +50,7 @@ public final class Intake {
   private final Job job;
   private final long run;
   private final Plan plan;
+  private final boolean takesAll;
 
   Intake(Ledger ledger, Job job, long run, Plan plan) {
     this.ledger = ledger;
@@ -57,6 +58,9 @@ public final class Intake {
     this.job = job;
     this.run = run;
     this.plan = plan;
+    // A redelivery that was cut short goes on with the items that still lack the new rules.
+    takesAll =
+        plan.redeliver() && ledger.trail(job, plan.sinks()).underOtherRules(plan.rules()) == 0;
   }
 
   /** How many unchanged items were delivered under rules other than the map's present ones. */
@@ -105,7 +109,8 @@ public final class Intake {
             + " ORDER BY id LIMIT 5000";
     for (long after = 0; ; ) {
       Object[] all = Stream.concat(Stream.of(job.id(), after, run), values.stream()).toArray();
-      List<Batches.Member> members = database.list(select, Batches.Member::of, all);
+      List<Batches.Member> members =
+          database.list(select, Batches.Member::of, all).stream().limit(room()).toList();
       if (members.isEmpty()) {
         return;
       }
@@ -164,7 +169,8 @@ public final class Intake {
     if (known.doneSinks() == null) {
       // A filter may depend on more than the map says, so only a pilot trusts its earlier verdict.
       state = sameRules && plan.limit() != Long.MAX_VALUE ? ItemState.FILTERED : state;
-    } else if (!plan.redeliver() && Ids.split(known.doneSinks()).containsAll(plan.sinks())) {
+    } else if (!(takesAll || (plan.redeliver() && !sameRules))
+        && Ids.split(known.doneSinks()).containsAll(plan.sinks())) {
       state = ItemState.UNCHANGED;
       tally.underOtherRules += sameRules ? 0 : 1;
     }

@@ -105,7 +105,7 @@ public final class Items {
   /** Accepts the failure of one item, or of all of one cause, and gives the number of items. */
   public int accept(Job job, @Nullable String key, @Nullable String cause, String reason) {
     return database.update(
-        "UPDATE items SET accepted = ? WHERE job = ? AND state = 'failed' AND "
+        "UPDATE items SET accepted = ? WHERE job = ? AND cause IS NOT NULL AND state <> 'inDoubt' AND "
             + (key != null ? "key = ?" : "cause = ?"),
         storable(reason),
         job.id(),

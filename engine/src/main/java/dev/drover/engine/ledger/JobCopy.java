@@ -25,6 +25,7 @@ record JobCopy(Database from, Database to) {
     for (long sink :
         from.list("SELECT id FROM sinks WHERE job = ?", row -> row.getLong(1), job.id())) {
       copy("receipts", "sink = " + sink, "item", "document");
+      copy("intents", "sink = " + sink, "item", "document");
     }
     // Other jobs' names are taken too. Their owners are not copied, so new ids must not match them.
     copy("claims", "1 = 1", "name");

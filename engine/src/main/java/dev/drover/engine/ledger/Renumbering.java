@@ -3,7 +3,10 @@ package dev.drover.engine.ledger;
 import dev.drover.api.Document;
 import dev.drover.api.Item;
 import dev.drover.api.Source;
-import java.util.Optional;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * Hands the receipts of a source's earlier numbering to the same documents under their new keys.
@@ -41,60 +44,72 @@ public final class Renumbering {
   }
 
   /**
-   * Moves to {@code heir} one receipt of equal hash, with its claims, from the same part of an item
-   * of an earlier numbering.
+   * Moves to an item that has no receipts all those of one item of an earlier numbering, with their
+   * claims. An attachment identifies that item only if the message itself went to no sink, since
+   * different messages often carry the same file.
+   *
+   * @param sha256 of {@code document}, one of the item's
    */
-  public Optional<Delivery> inherit(
-      Delivery.Key heir, Document document, Item item, Source.Numbering numbering, String sha256) {
+  public List<Delivery> inherit(
+      Entry heir, Document document, Source.Numbering numbering, String sha256) {
+    Item item = heir.item();
     return database.quickly(
         () -> {
-          // Two heirs of equal hash must not choose the same receipt.
+          // Two heirs of equal hash must not choose the same receipts.
           database.excludeOthers();
           return database
               .first(
-                  "SELECT r.item, r.document FROM receipts r CROSS JOIN items i"
-                      + " WHERE r.sha256 = ? AND r.sink = ? AND i.id = r.item"
-                      + " AND i.key >= ? AND i.key < ? AND NOT (i.key >= ? AND i.key < ?)"
-                      + " AND r.document = i.key || ?"
+                  "SELECT i.id, i.key FROM receipts r CROSS JOIN items i WHERE r.sha256 = ? AND i.id = r.item AND i.job = ?"
+                      + " AND i.key >= ? AND i.key < ? AND NOT (i.key >= ? AND i.key < ?) AND r.document = i.key || ?"
+                      + " AND (r.document = i.key OR (i.size = ? AND NOT EXISTS (SELECT 1 FROM receipts own WHERE own.item = i.id AND own.document = i.key)))"
                       + " ORDER BY CASE WHEN r.metadata_version = ? THEN 0 ELSE 1 END, r.item LIMIT 1",
-                  row -> new Delivery.Key(row.getLong(1), heir.sink(), row.getString(2)),
+                  row -> Map.entry(row.getLong(1), row.getString(2)),
                   sha256,
-                  heir.sink(),
+                  job.id(),
                   numbering.family(),
                   numbering.family() + LAST,
                   numbering.current(),
                   numbering.current() + LAST,
                   document.key().substring(item.key().length()),
+                  item.size(),
                   item.metadataVersion())
-              .flatMap(old -> move(old, heir, document, item));
+              .map(old -> move(old.getKey(), old.getValue(), heir))
+              .orElse(List.of());
         });
   }
 
-  private Optional<Delivery> move(
-      Delivery.Key old, Delivery.Key heir, Document document, Item item) {
-    String byKey = " WHERE item = ? AND sink = ? AND document = ?";
-    database.update(
-        "UPDATE receipts SET item = ?, document = ?, parent = ?,"
-            + " content_version = CASE WHEN content_version IS NOT NULL THEN ? END"
-            + byKey,
-        heir.item(),
-        heir.document(),
-        document.parent(),
-        item.contentVersion(),
-        old.item(),
-        old.sink(),
-        old.document());
-    database.update(
-        "UPDATE claims SET item = ?, document = ?" + byKey,
-        heir.item(),
-        heir.document(),
-        old.item(),
-        old.sink(),
-        old.document());
-    database.update(
-        "DELETE FROM items WHERE id = ? AND NOT EXISTS (SELECT 1 FROM receipts WHERE item = ?)",
-        old.item(),
-        old.item());
-    return new Deliveries(database, "receipts").get(heir);
+  private List<Delivery> move(long oldItem, String oldKey, Entry heir) {
+    UnaryOperator<String> renamed = key -> heir.item().key() + key.substring(oldKey.length());
+    Deliveries receipts = new Deliveries(database, "receipts");
+    List<Delivery> old = receipts.ofItems(List.of(oldItem));
+    List<Delivery> moved = new ArrayList<>();
+    for (Delivery row : old) {
+      Delivery.Key key =
+          new Delivery.Key(heir.id(), row.key().sink(), renamed.apply(row.key().document()));
+      Delivery.Versions versions =
+          row.versions() == null
+              ? null
+              : new Delivery.Versions(heir.item().contentVersion(), row.versions().metadata());
+      moved.add(
+          new Delivery(
+              key,
+              row.parent() == null ? null : renamed.apply(row.parent()),
+              row.name(),
+              row.receipt(),
+              versions,
+              row.run(),
+              row.mark()));
+      database.update(
+          "UPDATE claims SET item = ?, document = ? WHERE item = ? AND sink = ? AND document = ?",
+          key.item(),
+          key.document(),
+          oldItem,
+          key.sink(),
+          row.key().document());
+    }
+    receipts.remove(old.stream().map(Delivery::key).toList());
+    receipts.put(moved);
+    database.update("DELETE FROM items WHERE id = ?", oldItem);
+    return moved;
   }
 }

@@ -189,6 +189,33 @@ public final class Trail {
         lastListing);
   }
 
+  public long failedAndUnlisted() {
+    return database.number(
+        "SELECT count(*) FROM items WHERE job = ? AND cause IS NOT NULL AND accepted IS NULL AND listed_run < ?",
+        job.id(),
+        lastListing);
+  }
+
+  /** How many of the listed items were delivered under rules other than these. */
+  public long underOtherRules(String rules) {
+    return database.number(
+        "SELECT count(*) FROM items WHERE job = ? AND listed_run >= ? AND done_sinks IS NOT NULL AND done_rules <> ?",
+        job.id(),
+        lastListing,
+        rules);
+  }
+
+  /** Whether any receipt is marked, also by a verification that was stopped before its end. */
+  public boolean hasDamage() {
+    return sinks.stream()
+        .anyMatch(
+            sink ->
+                database.number(
+                        "SELECT 1 FROM receipts WHERE sink = ? AND verdict IS NOT NULL LIMIT 1",
+                        sink)
+                    == 1);
+  }
+
   /** False if items were delivered before the map had this sink, and have not been run since. */
   public boolean served(long sink) {
     return database

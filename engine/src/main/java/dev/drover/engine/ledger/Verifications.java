@@ -2,6 +2,8 @@ package dev.drover.engine.ledger;
 
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** The results of {@code verify}, kept as proof. */
 public final class Verifications {
@@ -14,13 +16,14 @@ public final class Verifications {
     this.database = database;
   }
 
-  public void add(Job job, Verification result) {
+  public void add(Job job, Set<Long> sinks, Verification result) {
     database.durably(
         () ->
             database.update(
-                "INSERT INTO verifications (job, ended, same, different, missing, unreadable)"
-                    + " VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO verifications (job, sinks, ended, same, different, missing, unreadable)"
+                    + " VALUES (?, ?, ?, ?, ?, ?, ?)",
                 job.id(),
+                Ids.join(new TreeSet<>(sinks)),
                 System.currentTimeMillis(),
                 result.same(),
                 result.different(),
@@ -28,14 +31,25 @@ public final class Verifications {
                 result.unreadable()));
   }
 
+  /** The job's latest one, of whichever sinks. */
   public Optional<Dated> last(Job job) {
+    return last(job, "%");
+  }
+
+  /** The latest one of exactly these sinks. */
+  public Optional<Dated> last(Job job, Set<Long> sinks) {
+    return last(job, Ids.join(new TreeSet<>(sinks)));
+  }
+
+  private Optional<Dated> last(Job job, String sinks) {
     return database.first(
         "SELECT ended, same, different, missing, unreadable FROM verifications WHERE job = ?"
-            + " ORDER BY id DESC LIMIT 1",
+            + " AND sinks LIKE ? ORDER BY id DESC LIMIT 1",
         row ->
             new Dated(
                 Instant.ofEpochMilli(row.getLong(1)),
                 new Verification(row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5))),
-        job.id());
+        job.id(),
+        sinks);
   }
 }

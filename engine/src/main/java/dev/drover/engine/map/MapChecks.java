@@ -51,7 +51,7 @@ record MapChecks(Problems problems, Map<Object, Node.Fields> written) {
           && !seen.add(List.of(step.sink().location(), step.id()))) {
         problems.error(
             fields(step.action()).place(),
-            "An earlier sink also writes to %s. Give each an \"id\", so that their receipts stay apart."
+            "An earlier sink also writes to %s. Give the newer one an \"id\", so that their receipts stay apart."
                 .formatted(step.sink().location()));
       }
     }

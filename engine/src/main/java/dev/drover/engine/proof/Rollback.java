@@ -92,6 +92,7 @@ public final class Rollback {
   }
 
   private Result undo(String runId, Set<Long> runs) {
+    Verifier.requireKnownTarget(execution);
     try (Station station = new Station(execution)) {
       Recovery.all(station);
     }

@@ -1,5 +1,6 @@
 package dev.drover.engine.proof;
 
+import dev.drover.api.FatalException;
 import dev.drover.api.ItemException;
 import dev.drover.api.Receipt;
 import dev.drover.api.VanishedException;
@@ -17,6 +18,7 @@ import dev.drover.engine.run.Execution;
 import dev.drover.engine.run.RunOptions;
 import dev.drover.engine.run.Station;
 import dev.drover.engine.run.Stop;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -54,6 +56,7 @@ public final class Verifier {
   }
 
   private Verification verify() {
+    requireKnownTarget(execution);
     execution
         .sinks()
         .forEach(
@@ -83,8 +86,18 @@ public final class Verifier {
             counts.getOrDefault(Verdict.State.DIFFERENT, 0L),
             counts.getOrDefault(Verdict.State.MISSING, 0L),
             counts.getOrDefault(Verdict.State.UNREADABLE, 0L));
-    ledger.verifications().add(execution.job(), result);
+    ledger.verifications().add(execution.job(), execution.sinks().keySet(), result);
     return result;
+  }
+
+  /** A mistyped target has no receipts, and must not pass for one with nothing wrong. */
+  static void requireKnownTarget(Execution execution) {
+    Map<Long, String> used = execution.ledger().jobs().usedSinks(execution.job());
+    if (!used.isEmpty() && Collections.disjoint(used.keySet(), execution.sinks().keySet())) {
+      throw new FatalException(
+          "This job has delivered to %s, and nothing to the map's sinks. Check --param, the working directory and the sinks' ids."
+              .formatted(String.join(" and ", used.values())));
+    }
   }
 
   private void check(Station station, Step sink, List<Delivery> share) {

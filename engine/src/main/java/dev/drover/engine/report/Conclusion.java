@@ -33,6 +33,18 @@ public record Conclusion(List<String> reservations, long accepted) {
             "%s %s.".formatted(Figures.count(count, "item"), Figures.words(Json.name(state))));
       }
     }
+    long dropped = subject.trail().failedAndUnlisted();
+    if (dropped > 0) {
+      reservations.add(
+          Figures.count(dropped, "item")
+              + " failed earlier, and the last listing does not hold them. Retry or accept them.");
+    }
+    long stale = subject.trail().underOtherRules(subject.map().rules());
+    if (stale > 0) {
+      reservations.add(
+          Figures.count(stale, "item")
+              + " delivered under other steps than the map has now. Run it with --redeliver.");
+    }
     RunRecord last = runs.get(0);
     if (last.summary().error() != null) {
       reservations.add("The last run had to stop: " + last.summary().error());
@@ -49,10 +61,10 @@ public record Conclusion(List<String> reservations, long accepted) {
                     "Not every item has been run through " + step.sink().location() + ".");
               }
             });
-    Verifications.Dated verified = ledger.verifications().last(subject.job()).orElse(null);
+    Verifications.Dated verified = subject.lastVerification().orElse(null);
     if (verified == null) {
       reservations.add("The targets have not been verified.");
-    } else if (!verified.result().clean()) {
+    } else if (!verified.result().clean() || subject.trail().hasDamage()) {
       reservations.add("The last verification found documents missing, different or unreadable.");
     } else if (verified.result().same() != balance.documents()
         || runs.stream()

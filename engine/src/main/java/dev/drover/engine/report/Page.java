@@ -140,7 +140,7 @@ final class Page implements Report {
 
   private void verification(Subject subject, Trail.Balance balance) throws IOException {
     html.element("h2", "Verification");
-    Verifications.Dated last = subject.ledger().verifications().last(subject.job()).orElse(null);
+    Verifications.Dated last = subject.lastVerification().orElse(null);
     if (last == null) {
       html.element("p", "None yet. The verify command reads the targets back.");
       return;

@@ -4,11 +4,13 @@ import dev.drover.engine.ledger.ItemRecord;
 import dev.drover.engine.ledger.Job;
 import dev.drover.engine.ledger.Ledger;
 import dev.drover.engine.ledger.Trail;
+import dev.drover.engine.ledger.Verifications;
 import dev.drover.engine.map.MigrationMap;
 import dev.drover.engine.map.Step;
 import dev.drover.engine.run.Engine;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.StreamSupport;
 
@@ -21,6 +23,10 @@ public record Subject(
     Map<Long, Step> sinks = engine.sinks(map);
     return new Subject(
         engine.ledger(), map, job, sinks, engine.ledger().trail(job, sinks.keySet()));
+  }
+
+  public Optional<Verifications.Dated> lastVerification() {
+    return ledger.verifications().last(job, sinks.keySet());
   }
 
   public List<ReportLine> lines(ItemRecord item) {

@@ -68,9 +68,15 @@ final class StagedWrite implements Write {
           previous != null
               && (options.mode() == RunOptions.Mode.REPAIR
                   ? isDamaged(previous)
-                  : options.redeliver() && isGone(previous.receipt()));
+                  : (options.redeliver() || wasBeingRemoved(previous))
+                      && isGone(previous.receipt()));
     }
     return repair;
+  }
+
+  /** A rollback makes a receipt out of date before it removes what the receipt names. */
+  private static boolean wasBeingRemoved(Delivery receipt) {
+    return receipt.versions() == null && receipt.mark() != Delivery.Mark.PARTIAL;
   }
 
   static boolean isDamaged(Delivery receipt) {

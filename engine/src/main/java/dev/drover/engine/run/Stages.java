@@ -25,14 +25,29 @@ final class Stages {
     FileUtils.deleteQuietly(execution.spoolFolder().toFile());
     execution.ledger().batches().clear(execution.job());
     station.perform(map.sourceStep(), map.source()::prepare);
+    if (execution.options().mode() != RunOptions.Mode.REPAIR && !execution.options().redeliver()) {
+      execution.sinks().forEach((id, step) -> probe(station, id, step));
+    }
+    warnOfRenamedSinks(execution);
     if (execution.options().rehearsal() == null) {
-      if (execution.options().mode() != RunOptions.Mode.REPAIR
-          && !execution.options().redeliver()) {
-        execution.sinks().forEach((id, step) -> probe(station, id, step));
-      }
       map.sinks().forEach(step -> station.perform(step, step.sink()::prepare));
       Recovery.all(station);
     }
+  }
+
+  private static void warnOfRenamedSinks(Execution execution) {
+    Map<Long, String> dropped = execution.ledger().jobs().usedSinks(execution.job());
+    Map<Long, Step> fresh = execution.sinks();
+    fresh.keySet().removeAll(dropped.keySet());
+    dropped.keySet().removeAll(execution.sinks().keySet());
+    fresh.values().stream()
+        .map(step -> step.sink().location())
+        .filter(dropped::containsValue)
+        .forEach(
+            location ->
+                execution.warn(
+                    "This job has delivered to %s under another sink id, so everything is delivered there a second time. If that is not meant, stop, roll this run back and restore the id."
+                        .formatted(location)));
   }
 
   /** A ledger that outlived its target would otherwise report everything as unchanged. */

@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,7 +50,7 @@ final class Staging implements Chain.Sinks, AutoCloseable {
     if (!passage.reach(key)) {
       throw new ItemException(
           "repeated-document",
-          "%s reached %s twice. If two sinks write there, give each an \"id\"."
+          "%s reached %s twice. If two sinks write there, give the newer one an \"id\"."
               .formatted(document.key(), step.sink().location()));
     }
     if (document.rows() != null && !step.sink().takesRows()) {
@@ -60,11 +59,14 @@ final class Staging implements Chain.Sinks, AutoCloseable {
     }
     Delivery previous = passage.receipt(key.sink(), key.document()).orElse(null);
     Document arriving = document;
-    if (previous == null && isRenumbered(passage.item()) && document.primary().isPresent()) {
+    if (passage.receipts().isEmpty()
+        && isRenumbered(passage.item())
+        && document.primary().isPresent()) {
       arriving =
           GuardedBytes.wrap(
               document, b -> !b.repeatable(), b -> new SharedBytes(b, station.spools()));
-      previous = inherit(step, key, arriving, passage).orElse(null);
+      inherit(step, arriving, passage);
+      previous = passage.receipt(key.sink(), key.document()).orElse(null);
     }
     if (previous != null && keepsName(passage.item())) {
       arriving = arriving.withName(previous.name());
@@ -128,8 +130,7 @@ final class Staging implements Chain.Sinks, AutoCloseable {
         .isPresent();
   }
 
-  private Optional<Delivery> inherit(
-      Step step, Delivery.Key key, Document document, Passage passage) {
+  private void inherit(Step step, Document document, Passage passage) {
     Item item = passage.item();
     execution.warn(
         "The source has renumbered \"%s\". Drover matches its items to earlier deliveries by hash, and copies only what is new."
@@ -137,13 +138,11 @@ final class Staging implements Chain.Sinks, AutoCloseable {
     Bytes bytes = document.primary().orElseThrow().bytes();
     Digest digest = station.call(step.label(), () -> station.spools().of(bytes).digest());
     Source.Numbering numbering = execution.map().source().numbering(item).orElseThrow();
-    Optional<Delivery> inherited =
-        execution
-            .ledger()
-            .renumbering(execution.job())
-            .inherit(key, document, item, numbering, digest.sha256());
-    inherited.ifPresent(passage::know);
-    return inherited;
+    execution
+        .ledger()
+        .renumbering(execution.job())
+        .inherit(passage.entry(), document, numbering, digest.sha256())
+        .forEach(passage::know);
   }
 
   int size() {

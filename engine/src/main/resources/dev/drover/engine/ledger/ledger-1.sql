@@ -159,6 +159,7 @@ CREATE TABLE memory (
 CREATE TABLE verifications (
   id SERIAL_KEY,
   job BIGINT NOT NULL,
+  sinks TEXT NOT NULL,
   ended BIGINT NOT NULL,
   same BIGINT NOT NULL,
   different BIGINT NOT NULL,

@@ -37,14 +37,25 @@ public record Answer(int exit, Object json, String text, @Nullable String error)
       String message = String.valueOf(e.getMessage());
       return new Answer(
           Exit.INVALID,
-          Map.of("valid", false, "error", Secret.redact(message), "problems", e.problems()),
+          Map.of(
+              "status",
+              "failed",
+              "valid",
+              false,
+              "error",
+              Secret.redact(message),
+              "problems",
+              e.problems()),
           "",
           message);
     } catch (UsageException e) {
       return failure(Exit.INVALID, e);
     } catch (IOException | RuntimeException | Error e) {
       log.debug("The command failed", e);
-      return failure(Exit.COULD_NOT_RUN, Failures.fatal(e, "The command"));
+      // A secret that is looked up only when needed can turn out to be unset.
+      return failure(
+          e.getCause() instanceof InvalidMapException ? Exit.INVALID : Exit.COULD_NOT_RUN,
+          Failures.fatal(e, "The command"));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.drover.worker.cli;
 
 import dev.drover.engine.ledger.Items;
+import dev.drover.engine.ledger.Trail;
 import dev.drover.engine.map.Inputs;
 import dev.drover.engine.map.Nearest;
 import dev.drover.engine.report.Subject;
@@ -30,11 +31,9 @@ final class RetryCommand extends MapAction {
 
   @Override
   protected Answer perform(Task task) {
-    List<String> causes =
-        Subject.of(task.workspace().existingEngine(), task.map()).trail().causes().stream()
-            .map(Items.Cause::cause)
-            .toList();
-    if (cause != null && task.alone() && !causes.contains(cause)) {
+    Trail trail = Subject.of(task.workspace().existingEngine(), task.map()).trail();
+    if (cause != null && task.alone() && !trail.ofCause(cause).iterator().hasNext()) {
+      List<String> causes = trail.causes().stream().map(Items.Cause::cause).toList();
       throw new UsageException(
           "No item has failed with the cause \"%s\". %s"
               .formatted(cause, Nearest.hint(cause, causes)));

@@ -51,7 +51,7 @@ final class RollbackCommand extends MapAction {
             });
     String text =
         confirmed
-            ? "Removed %s; %s kept, %s could not be removed. The next run delivers the removed ones again."
+            ? "Removed %s; %s kept, %s could not be removed. What a later run has updated stays too. The next run delivers the removed ones again."
                 .formatted(
                     Figures.count(result.removed(), "document"),
                     Figures.count(result.kept()),

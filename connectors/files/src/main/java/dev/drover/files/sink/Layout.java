@@ -1,7 +1,10 @@
 package dev.drover.files.sink;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.drover.api.Content;
 import dev.drover.api.Document;
+import dev.drover.api.Json;
 import dev.drover.api.NameRules;
 import dev.drover.api.Sidecar;
 import dev.drover.api.Template;
@@ -40,6 +43,15 @@ public interface Layout {
   /** The same document must always give the same bytes. */
   default byte[] sidecar(Document document, List<Sidecar.Entry> contents) {
     return Sidecar.of(document, contents);
+  }
+
+  /** Whether a sidecar that was found in the target was written for this document. */
+  default boolean describes(byte[] sidecar, Document document) {
+    try {
+      return document.key().equals(Json.object(new String(sidecar, UTF_8)).get("key"));
+    } catch (IllegalArgumentException notJson) {
+      return false;
+    }
   }
 
   /** A file for each content, and perhaps a JSON sidecar. */

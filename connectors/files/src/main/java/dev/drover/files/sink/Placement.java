@@ -30,6 +30,7 @@ final class Placement {
   record Candidate(List<Path> paths, List<Content> contents) {}
 
   private static final int MOST_ATTEMPTS = 100;
+  private static final int LARGEST_SIDECAR = 8 << 20;
 
   private final Tree tree;
   private final Layout layout;
@@ -152,7 +153,7 @@ final class Placement {
         boolean free =
             tree.occupied(path)
                 ? !Files.isSymbolicLink(path)
-                    && pieces(candidate, digests.get()).get(index).isIntact()
+                    && isAdoptable(pieces(candidate, digests.get()), index)
                 : !tree.resemblesAnother(path);
         if (!free) {
           return false;
@@ -160,6 +161,29 @@ final class Placement {
       }
     }
     return write.claim(candidate.paths().stream().map(Tree::claimOf).toList());
+  }
+
+  /** After the loss of a ledger, the document's own sidecar may hold older metadata. */
+  private boolean isAdoptable(List<Piece> pieces, int index) throws IOException {
+    Piece piece = pieces.get(index);
+    if (piece.isIntact()) {
+      return true;
+    }
+    if (index < contents().size()
+        || !Files.isRegularFile(piece.path())
+        || Files.size(piece.path()) > LARGEST_SIDECAR) {
+      return false;
+    }
+    return pieces.subList(0, index).stream().allMatch(content -> Files.exists(content.path()))
+        && layout.describes(Files.readAllBytes(piece.path()), document);
+  }
+
+  /** Whether the chosen name has such a sidecar, which is to be brought up to date. */
+  boolean hasOutdatedSidecar(List<Piece> pieces) throws IOException {
+    int last = pieces.size() - 1;
+    return own(pieces.get(last).path()).isEmpty()
+        && Files.exists(pieces.get(last).path())
+        && isAdoptable(pieces, last);
   }
 
   List<Piece> pieces(Candidate candidate, List<Digest> digests) {

@@ -13,6 +13,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -28,6 +30,7 @@ final class Tree {
           Pattern.CASE_INSENSITIVE);
 
   private final Path root;
+  private final Set<Path> vacated = ConcurrentHashMap.newKeySet();
   private final Volume volume;
   private final NameRules folderRules;
   private final NameRules fileRules;
@@ -57,6 +60,11 @@ final class Tree {
 
   Volume volume() {
     return volume;
+  }
+
+  /** The folders that files have moved out of in this run. */
+  Set<Path> vacated() {
+    return vacated;
   }
 
   NameRules fileRules() {

@@ -81,7 +81,9 @@ public final class TreeBatch implements Sink.Batch {
         pieces.set(index, piece.asAdopted());
       } else if (index == copies.size()) {
         Bytes sidecar = Bytes.of(placement.sidecar(place, digests).orElseThrow());
-        moves.add(new Move(stage.add(sidecar, modified).path(), piece, own != null));
+        boolean outdated = placement.hasOutdatedSidecar(pieces);
+        moves.add(new Move(stage.add(sidecar, modified).path(), piece, own != null || outdated));
+        pieces.set(index, outdated ? piece.asAdopted() : piece);
       } else {
         Path copy = copies.get(index).path();
         Path from =
@@ -116,6 +118,7 @@ public final class TreeBatch implements Sink.Batch {
       Disk.flush(changed);
       for (Staged each : named) {
         folders.discard(each.obsolete(), each.write());
+        each.obsolete().forEach(piece -> tree.vacated().add(piece.folder()));
         each.write().delivered(Receipts.receipt(each.pieces()));
       }
       if (overtaken != null) {

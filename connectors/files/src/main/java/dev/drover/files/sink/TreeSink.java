@@ -259,6 +259,9 @@ public abstract class TreeSink implements Sink {
     if (Files.isDirectory(tree.root())) {
       Stage.clear(tree.root(), context.jobId());
     }
+    for (Path folder : tree.vacated()) {
+      new Folders(tree.root(), context.memory()).prune(folder);
+    }
   }
 
   @Override

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.drover.api.Claims;
 import dev.drover.api.Digest;
 import dev.drover.api.Json;
+import dev.drover.engine.ledger.Delivery;
 import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.report.Subject;
 import dev.drover.testkit.MapProcess;
 import dev.drover.testkit.Sample;
 import dev.drover.testkit.Samples;
@@ -270,5 +272,41 @@ class FileSinkTest {
     String run = map.complete().runId();
     assertThat(names()).containsExactly("a.txt", "a.txt.meta.json");
     assertThat(map.rollback(run).removed()).isEqualTo(1);
+  }
+
+  @Test
+  void aLostLedgerDoublesNothingEvenIfMetadataHasChanged() throws IOException {
+    Sample sample = named("one", "a.txt");
+    map("json", sample).complete();
+    FileUtils.deleteDirectory(folder.resolve("state").toFile());
+    TestMap map = map("json", sample.withProperties(Map.of("title", "New")));
+    map.rollback(map.complete().runId());
+    assertThat(names()).containsExactly("a.txt", "a.txt.meta.json");
+    assertThat(out().resolve("a.txt.meta.json")).content().contains("New");
+    assertThat(map.verify().same()).isEqualTo(1);
+  }
+
+  @Test
+  void aMoveLeavesNoEmptyFolderBehind() {
+    map("none", Sample.of("one")).complete();
+    map("none", Sample.of("one").at(List.of("new"), "one")).complete();
+    assertThat(out().toFile().list()).containsExactly("new");
+  }
+
+  @Test
+  void restoresWhatAKilledRollbackHadRemoved() throws IOException {
+    TestMap map = map("none", named("one", "a.txt"));
+    map.complete();
+    map.withEngine(
+        (engine, loaded) -> {
+          Delivery.Key key =
+              Subject.of(engine, loaded).trail().byKey("one").orElseThrow().receipts().get(0).key();
+          engine.ledger().receipts().expire(List.of(key));
+          engine.ledger().items().reopen(List.of(key.item()));
+          return key;
+        });
+    Files.delete(out().resolve("a.txt"));
+    map.complete();
+    assertThat(names()).containsExactly("a.txt");
   }
 }
