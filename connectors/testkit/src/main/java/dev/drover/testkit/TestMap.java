@@ -105,6 +105,14 @@ public final class TestMap {
     return new TestMap(state, ledger, json, inputs.withEnvironment(environment));
   }
 
+  public String json() {
+    return json;
+  }
+
+  public Inputs inputs() {
+    return inputs;
+  }
+
   /**
    * Loads the map as {@code validate} does.
    *

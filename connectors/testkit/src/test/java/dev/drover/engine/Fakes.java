@@ -59,7 +59,8 @@ public final class Fakes implements Plugin {
   record FakeLink(
       @Option("Server.") String server,
       @Option(value = "Cap.", fallback = "16", min = 1) int maxSessions,
-      @Option("Password.") @Nullable Secret password)
+      @Option("Password.") @Nullable Secret password,
+      @Option("More.") Map<String, String> extendedProperties)
       implements Connection<Session> {
     @Override
     public String account() {
@@ -103,6 +104,7 @@ public final class Fakes implements Plugin {
                                   + item.getKey())
                           .withLabel(item.getKey())
                           .withVersions(item.getValue(), "")
+                          .withGroup(server.group)
                           .withSize(item.getKey().length())));
       server.onPage.accept(page);
       return (page + 1) * PAGE < server.items.size() ? Integer.toString(page + 1) : null;
@@ -207,6 +209,11 @@ public final class Fakes implements Plugin {
       return context.session(connection).use().target.contains(receipt.target())
           ? Verdict.same()
           : Verdict.missing("gone");
+    }
+
+    @Override
+    public void finish(boolean complete, Context context) {
+      Server.BY_NAME.get(connection.server()).onFinish.run();
     }
 
     @Override

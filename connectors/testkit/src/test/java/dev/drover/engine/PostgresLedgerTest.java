@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,12 +63,12 @@ class PostgresLedgerTest {
   @ValueSource(booleans = {true, false})
   void aCommitThatGetsNoAnswerCountsOnce(boolean arrives) throws IOException {
     PostgresServer server = LedgerKind.server();
-    try (CommitCutter line = new CommitCutter(server.port(), 15, arrives)) {
-      String url =
-          server.newLedger().replace(":" + server.port(), ":" + line.port())
-              + "&sslmode=disable&prepareThreshold=0";
+    try (LedgerLine line = new LedgerLine(server.port())) {
+      line.cutCommits(15, arrives);
+      // Without prepared statements, every commit is spelt out on the line.
+      String url = line.reroute(server.newLedger()) + "&prepareThreshold=0";
       RunSummary run = map(url).with("batchSize", 10).complete();
-      assertThat(line.cuts()).isGreaterThan(2);
+      assertThat(line.commitsCut()).isGreaterThan(2);
       assertThat(List.of(run.listed(), run.delivered(), run.documents())).containsOnly(200L);
     }
     assertThat(to.target).containsExactlyInAnyOrderElementsOf(from.items.keySet());
@@ -88,9 +89,6 @@ class PostgresLedgerTest {
         url.replace("PORT", Integer.toString(LedgerKind.server().port())).replace("FREE", free);
     assertThatThrownBy(() -> Ledger.open(filled))
         .hasMessageContaining(message.replace("FREE", free))
-        .satisfies(
-            failure ->
-                assertThat(org.assertj.core.util.Throwables.getStackTrace(failure))
-                    .doesNotContain("hush"));
+        .satisfies(failure -> assertThat(Throwables.getStackTrace(failure)).doesNotContain("hush"));
   }
 }

@@ -1,5 +1,6 @@
 package dev.drover.engine;
 
+import dev.drover.api.Item;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -35,6 +36,8 @@ final class Server {
   volatile IntConsumer onPage = page -> {};
   volatile Consumer<String> onRead = key -> {};
   volatile Consumer<String> afterAppend = key -> {};
+  volatile Runnable onFinish = () -> {};
+  volatile Item.Group group = Item.Group.NONE;
   volatile boolean canTell = true;
 
   /** Starts every key, once the source has been renumbered. */

@@ -61,11 +61,7 @@ public final class Batches {
   public List<Batch> after(long run, long id, int most) {
     return database.list(
         "SELECT id, grp, grp_limit, items FROM batches WHERE run = ? AND id > ? ORDER BY id LIMIT ?",
-        row ->
-            new Batch(
-                row.getLong(1),
-                new Item.Group(row.getString(2), row.getInt(3)),
-                Ids.split(row.getString(4))),
+        Batches::read,
         run,
         id,
         most);
@@ -77,5 +73,12 @@ public final class Batches {
         () ->
             database.update(
                 "DELETE FROM batches WHERE run IN (SELECT id FROM runs WHERE job = ?)", job.id()));
+  }
+
+  static Batch read(ResultSet row) throws SQLException {
+    return new Batch(
+        row.getLong(1),
+        new Item.Group(row.getString(2), row.getInt(3)),
+        Ids.split(row.getString(4)));
   }
 }

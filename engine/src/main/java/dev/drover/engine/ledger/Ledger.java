@@ -20,20 +20,36 @@ public final class Ledger implements AutoCloseable {
   private final Backend backend;
   final Database database;
 
-  private Ledger(Backend backend) {
+  private final Runnable closing;
+
+  private Ledger(Backend backend, Database database, Runnable closing) {
     this.backend = backend;
-    database = new Database(backend, backend.isServer() ? SERVER_CONNECTIONS : 1);
+    this.database = database;
+    this.closing = closing;
+  }
+
+  private static Ledger on(Backend backend) {
+    Database database = new Database(backend, backend.isServer() ? SERVER_CONNECTIONS : 1);
+    Ledger ledger =
+        new Ledger(
+            backend,
+            database,
+            () -> {
+              database.close();
+              backend.close();
+            });
     try {
       Schema.migrate(database, backend);
+      return ledger;
     } catch (RuntimeException e) {
-      close();
+      ledger.close();
       throw e;
     }
   }
 
   /** Opens, or creates, the SQLite ledger in a file. */
   public static Ledger open(Path file) {
-    return new Ledger(new SqliteBackend(file));
+    return on(new SqliteBackend(file));
   }
 
   public static Ledger open(String jdbcUrl) {
@@ -41,7 +57,7 @@ public final class Ledger implements AutoCloseable {
       return open(Path.of(jdbcUrl.substring("jdbc:sqlite:".length())));
     }
     if (jdbcUrl.startsWith(PostgresUrl.PREFIX)) {
-      return new Ledger(new PostgresBackend(PostgresUrl.parse(jdbcUrl)));
+      return on(new PostgresBackend(PostgresUrl.parse(jdbcUrl)));
     }
     throw new FatalException(
         "A ledger's URL must start with jdbc:postgresql: or jdbc:sqlite:. Check --ledger.");
@@ -51,8 +67,37 @@ public final class Ledger implements AutoCloseable {
     return backend.location();
   }
 
+  /** Whether it can serve a pool of workers. */
+  public boolean isShared() {
+    return backend.isServer();
+  }
+
+  /** The same ledger on one further connection, which closing it closes. */
+  public Ledger apart() {
+    Database own = new Database(backend, 1);
+    return new Ledger(backend, own, own::close);
+  }
+
+  /** The same ledger, which takes transactions only until the worker is given up. */
+  public Ledger fencedBy(long worker) {
+    Workers workers = workers();
+    return new Ledger(backend, database.fenced(() -> workers.require(worker)), () -> {});
+  }
+
   /** Takes the job for one command at a time, across all processes. */
   public JobLock lock(Job job) {
+    JobLock lock = lockToSubmit(job);
+    if (isShared() && pool().open(job).isPresent()) {
+      lock.close();
+      throw new FatalException(
+          "%s is already running on the pool, from %s. Wait for it, follow it with run --temporal, or end it with stop."
+              .formatted(job.map(), job.source()));
+    }
+    return lock;
+  }
+
+  /** As {@link #lock}, whether or not the pool is running the job. */
+  public JobLock lockToSubmit(Job job) {
     return lock(job.uid(), job);
   }
 
@@ -100,6 +145,22 @@ public final class Ledger implements AutoCloseable {
 
   public Batches batches() {
     return new Batches(database);
+  }
+
+  public Pool pool() {
+    return new Pool(database);
+  }
+
+  public PoolBatches poolBatches(long run, long worker) {
+    return new PoolBatches(database, run, worker);
+  }
+
+  public Workers workers() {
+    return new Workers(backend, database);
+  }
+
+  public Permits permits(long worker) {
+    return new Permits(database, worker);
   }
 
   /** What is known to have been written. */
@@ -152,7 +213,6 @@ public final class Ledger implements AutoCloseable {
 
   @Override
   public void close() {
-    database.close();
-    backend.close();
+    closing.run();
   }
 }

@@ -25,7 +25,7 @@ final class PostgresBackend implements Backend {
    */
   private static final String SETTINGS =
       """
-      SET enable_seqscan = off; SET jit = off;
+      SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
       SET default_transaction_isolation = 'read committed';
       SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
       SET statement_timeout = 0; SET idle_session_timeout = 0;

@@ -2,6 +2,8 @@ package dev.drover.engine.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.sql.ResultSet;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -59,14 +61,14 @@ final class PostgresDialect {
 
   static ResultSet restore(ResultSet rows) {
     return (ResultSet)
-        java.lang.reflect.Proxy.newProxyInstance(
+        Proxy.newProxyInstance(
             PostgresDialect.class.getClassLoader(),
             new Class<?>[] {ResultSet.class},
             (proxy, method, arguments) -> {
               try {
                 Object value = method.invoke(rows, arguments);
                 return value instanceof String text ? unescape(text) : value;
-              } catch (java.lang.reflect.InvocationTargetException e) {
+              } catch (InvocationTargetException e) {
                 throw requireNonNull(e.getCause());
               }
             });

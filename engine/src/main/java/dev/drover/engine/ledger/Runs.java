@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** The ledger's runs: their counts, their notes, and their progress over time. */
 public final class Runs {
   private static final String SELECT =
-      "SELECT r.*, j.uid, j.map, j.source, (SELECT max(id) FROM runs WHERE job = r.job) AS newest"
+      "SELECT r.*, j.uid, j.map, j.source, (SELECT max(id) FROM runs WHERE job = r.job) AS newest,"
+          + " (SELECT count(*) FROM pooled WHERE run = r.id) AS on_pool"
           + " FROM runs r JOIN jobs j ON j.id = r.job ";
 
   /** Something that a run tells the user. A discrepancy makes it incomplete. */
@@ -114,7 +115,8 @@ public final class Runs {
 
   public List<Note> notes(long run) {
     return database.list(
-        "SELECT discrepancy, text FROM notes WHERE run = ? ORDER BY id",
+        // Each worker of a pool may have said the same.
+        "SELECT discrepancy, text FROM notes WHERE run = ? GROUP BY discrepancy, text ORDER BY min(id)",
         row -> new Note(row.getInt(1) == 1, row.getString(2)),
         run);
   }
@@ -179,6 +181,7 @@ public final class Runs {
     RunSummary.Status status = Database.constant(RunSummary.Status.class, row.getString("status"));
     boolean interrupted =
         status == RunSummary.Status.RUNNING
+            && row.getLong("on_pool") == 0
             && (row.getLong("id") != row.getLong("newest") || !ledger.isLocked(job.uid()));
     return new RunRecord(
         row.getLong("id"),

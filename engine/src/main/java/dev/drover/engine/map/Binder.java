@@ -38,6 +38,7 @@ final class Binder {
   private final Links links;
   private final boolean secretsOptional;
   private final Set<String> secretParameters = new HashSet<>();
+  private final SpeltSecrets speltSecrets;
   private final StringBuilder rules = new StringBuilder();
 
   Binder(Problems problems, Variables variables, Links links, boolean secretsOptional) {
@@ -45,6 +46,11 @@ final class Binder {
     this.variables = variables;
     this.links = links;
     this.secretsOptional = secretsOptional;
+    speltSecrets = new SpeltSecrets(variables);
+  }
+
+  SpeltSecrets speltSecrets() {
+    return speltSecrets;
   }
 
   Set<String> secretParameters() {
@@ -171,6 +177,7 @@ final class Binder {
     if (type == Secret.class) {
       return secret(written.toString(), place);
     }
+    speltSecrets.noteSetting(written.toString(), place);
     boolean perDocument = type == Template.class || type == Condition.class;
     Interpolation text =
         !(written instanceof String source)
@@ -196,7 +203,7 @@ final class Binder {
     noteRule(place, value.toString());
     return Connection.class.isAssignableFrom(type)
         ? links.connection(value.toString(), type, place)
-        : Scalars.parse(type, Expression.text(value));
+        : Scalars.parse(type, Expression.text(value), variables.directory());
   }
 
   /** No message here may quote what was written, which could be the secret itself. */
@@ -212,6 +219,7 @@ final class Binder {
           place, "A secret may use ${env.NAME}, ${file('path')} or a declared ${param.name}.");
     }
     secretParameters.addAll(text.parameters());
+    speltSecrets.noteSecret(written, place);
     try {
       if (usesInvalidParameter(text)) {
         return INVALID;

@@ -1,12 +1,6 @@
 package dev.drover.engine.map;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.drover.api.DroverException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -19,22 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The functions that expressions can call. It is public only because JEXL calls it. */
 public final class Functions {
-  private static final int LARGEST_FILE = 1 << 20;
-
   Functions() {}
-
-  /** A file's text without its last line break, such as a password that a secret store mounts. */
-  public String file(String path) {
-    try (InputStream in = Files.newInputStream(Path.of(path))) {
-      byte[] bytes = in.readNBytes(LARGEST_FILE + 1);
-      if (bytes.length > LARGEST_FILE) {
-        throw new BadValue(path + " is larger than the 1 MiB that file() reads.");
-      }
-      return new String(bytes, UTF_8).replaceFirst("\\R\\z", "");
-    } catch (IOException e) {
-      throw new BadValue("Cannot read " + path + " (" + DroverException.reason(e) + ").");
-    }
-  }
 
   public String lower(Object text) {
     return text(text).toLowerCase(Locale.ROOT);

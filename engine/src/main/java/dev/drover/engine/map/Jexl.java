@@ -135,7 +135,7 @@ final class Jexl implements Expression {
         Arrays.stream(Functions.class.getDeclaredMethods())
             .filter(method -> Modifier.isPublic(method.getModifiers()))
             .map(Method::getName);
-    return Stream.concat(declared, Stream.of("exists")).distinct().sorted().toList();
+    return Stream.concat(declared, Stream.of("exists", "file")).distinct().sorted().toList();
   }
 
   private static JexlEngine engine() {
@@ -145,7 +145,7 @@ final class Jexl implements Expression {
     sandbox.permissions(String.class.getName(), false, false, true).execute(methods);
     sandbox.permissions(List.class.getName(), true, true, false, true).execute(methods);
     sandbox.permissions(Scope.Strict.class.getName(), true, false, false);
-    sandbox.permissions(Scope.class.getName(), false, false, true).execute("exists");
+    sandbox.permissions(Scope.class.getName(), false, false, true).execute("exists", "file");
     sandbox
         .permissions(Functions.class.getName(), false, false, true)
         .execute(FUNCTIONS.toArray(String[]::new));

@@ -41,7 +41,7 @@ public final class MapLoader implements Binder.Links {
     this.text = text;
     this.inputs = inputs;
     problems = new Problems(text.origin());
-    Variables variables = new Variables(parameters, inputs.environment());
+    Variables variables = new Variables(parameters, inputs.environment(), inputs.directory());
     binder = new Binder(problems, variables, this, inputs.secretsOptional());
   }
 
@@ -109,7 +109,8 @@ public final class MapLoader implements Binder.Links {
         steps,
         settings,
         Digest.of(rules.getBytes(UTF_8)).sha256().substring(0, 16),
-        problems.warnings());
+        problems.warnings(),
+        binder.speltSecrets().places());
   }
 
   private void bindParameters(Node.Fields declared) {
@@ -125,6 +126,7 @@ public final class MapLoader implements Binder.Links {
   }
 
   private Object parameter(String name, Node fallback) {
+    binder.speltSecrets().noteParameter(name, inputs.parameters().get(name), fallback);
     Object value = inputs.parameters().get(name);
     if (value == null) {
       value =

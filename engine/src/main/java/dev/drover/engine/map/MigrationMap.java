@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parameters their values, less those that hold a secret
  * @param rules a hash of the steps as they were resolved, to tell when the mapping has changed
+ * @param speltSecrets the JSON paths of secrets that the text or a parameter spells out
  */
 public record MigrationMap(
     MapText text,
@@ -30,7 +31,8 @@ public record MigrationMap(
     List<Step> steps,
     Settings settings,
     String rules,
-    List<Problem> warnings) {
+    List<Problem> warnings,
+    List<String> speltSecrets) {
 
   public static final int LARGEST_BATCH = 10_000_000;
   public static final int MOST_THREADS = 1024;
@@ -66,7 +68,8 @@ public record MigrationMap(
         steps,
         settings,
         rules,
-        warnings);
+        warnings,
+        speltSecrets);
   }
 
   /**
@@ -82,7 +85,17 @@ public record MigrationMap(
             settings.schedule(),
             null);
     return new MigrationMap(
-        text, name, description, parameters, connections, sourceStep, steps, free, rules, warnings);
+        text,
+        name,
+        description,
+        parameters,
+        connections,
+        sourceStep,
+        steps,
+        free,
+        rules,
+        warnings,
+        speltSecrets);
   }
 
   /** The source, then every step, those in branches too. */
@@ -139,11 +152,16 @@ public record MigrationMap(
 
   /** How many batches {@code maxSessions} lets run at once, beside other sessions of the run. */
   public int batchesBeside(List<Connection<?>> others) {
+    return Math.min(pace().threads(), sessionRoomBeside(others));
+  }
+
+  /** The same, if there were no end of threads. */
+  public int sessionRoomBeside(List<Connection<?>> others) {
     List<Connection<?>> taken = new ArrayList<>(others);
     source().heldConnection().ifPresent(taken::add);
     Map<String, Integer> busy = byAccount(taken);
     Map<String, Integer> needs = byAccount(batchSessions());
-    int batches = pace().threads();
+    int batches = Integer.MAX_VALUE;
     for (Map.Entry<String, Integer> cap : sessionCaps().entrySet()) {
       int free = cap.getValue() - busy.getOrDefault(cap.getKey(), 0);
       batches = Math.min(batches, free / needs.getOrDefault(cap.getKey(), 1));

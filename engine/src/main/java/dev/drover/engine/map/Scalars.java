@@ -40,11 +40,20 @@ public final class Scalars {
   }
 
   static Object parse(Class<?> type, String text) {
+    return parse(type, text, Path.of(""));
+  }
+
+  /** A relative path starts at the directory. */
+  static Object parse(Class<?> type, String text, Path directory) {
     Reading reading = reading(type);
     try {
-      return reading
-          .parse()
-          .apply(type == String.class || type == Pattern.class ? text : text.strip());
+      Object value =
+          reading
+              .parse()
+              .apply(type == String.class || type == Pattern.class ? text : text.strip());
+      return value instanceof Path path
+          ? directory.resolve(path).toAbsolutePath().normalize()
+          : value;
     } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
       // A URL can hold a password.
       String shown = type == URI.class ? "This" : "\"" + text + "\"";
@@ -155,7 +164,7 @@ public final class Scalars {
     // No shell stands between a map and Drover, and a folder really called ~ is never meant.
     boolean home = text.equals("~") || text.startsWith("~/");
     String path = home ? System.getProperty("user.home") + text.substring(1) : text;
-    return Path.of(path).toAbsolutePath().normalize();
+    return Path.of(path);
   }
 
   private static URI url(String text) {

@@ -1,6 +1,12 @@
 package dev.drover.engine.map;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.drover.api.Document;
+import dev.drover.api.DroverException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.util.AbstractMap;
 import java.util.Collections;
 import java.util.List;
@@ -20,6 +26,8 @@ public final class Scope implements JexlContext {
   /** What {@code size} is called inside JEXL, where it is a keyword. */
   static final String SIZE = "size_";
 
+  private static final int LARGEST_FILE = 1 << 20;
+
   private final Variables variables;
   private final @Nullable Document document;
   private @Nullable Missing missed;
@@ -32,6 +40,19 @@ public final class Scope implements JexlContext {
   /** The last entry that was asked for and not there. */
   @Nullable Missing missed() {
     return missed;
+  }
+
+  /** A file's text without its last line break, such as a password that a secret store mounts. */
+  public String file(String path) {
+    try (InputStream in = Files.newInputStream(variables.directory().resolve(path))) {
+      byte[] bytes = in.readNBytes(LARGEST_FILE + 1);
+      if (bytes.length > LARGEST_FILE) {
+        throw new BadValue(path + " is larger than the 1 MiB that file() reads.");
+      }
+      return new String(bytes, UTF_8).replaceFirst("\\R\\z", "");
+    } catch (IOException e) {
+      throw new BadValue("Cannot read " + path + " (" + DroverException.reason(e) + ").");
+    }
   }
 
   /** Whether the document has a property. */

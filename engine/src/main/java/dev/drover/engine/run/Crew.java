@@ -1,16 +1,13 @@
 package dev.drover.engine.run;
 
-import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.slf4j.MDC;
 
 /** Threads that each have a station of their own. A failure on one stops the command. */
 public final class Crew {
@@ -20,21 +17,17 @@ public final class Crew {
   /** Starts the threads. */
   Crew(Execution execution, int size, Consumer<Station> work) {
     stop = execution.stop();
-    Map<String, String> logContext = requireNonNullElse(MDC.getCopyOfContextMap(), Map.of());
+
     for (int number = 1; number <= size; number++) {
       Runnable body =
           () -> {
-            MDC.setContextMap(logContext);
             try (Station station = new Station(execution)) {
               work.accept(station);
             } catch (RuntimeException | Error e) {
               stop.fail(Failures.fatal(e, "A worker thread"));
             }
           };
-      Thread thread = new Thread(body, execution.map().name() + "-" + number);
-      thread.setDaemon(true);
-      thread.start();
-      threads.add(thread);
+      threads.add(Threads.start(execution.map().name() + "-" + number, body));
     }
   }
 
@@ -69,14 +62,6 @@ public final class Crew {
   }
 
   void join() {
-    for (Thread thread : threads) {
-      while (thread.isAlive()) {
-        try {
-          thread.join();
-        } catch (InterruptedException e) {
-          stop.abort();
-        }
-      }
-    }
+    threads.forEach(thread -> Threads.join(thread, stop));
   }
 }

@@ -3,36 +3,22 @@ package dev.drover.engine.run;
 import dev.drover.api.Item;
 import dev.drover.engine.ledger.Batches;
 import dev.drover.engine.map.MigrationMap;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hands a run's batches to its threads, within the limits of groups, sessions and throttling. */
+/** Hands a run's batches to its threads, within the limits of sessions and throttling. */
 final class Dispatcher implements BatchRun.Pacer {
   private static final Logger log = LoggerFactory.getLogger(Dispatcher.class);
-  private static final int PAGE = 16;
 
   private final Execution execution;
-  private final int mostGroups;
+  private final Supply supply;
   private final int threads;
   private final int threadsWhileListing;
 
-  /**
-   * Batches read from the ledger and not yet taken: a page, plus those that wait for their group.
-   */
-  private final List<Batches.Batch> waiting = new ArrayList<>();
-
-  private final Map<String, Integer> runningByGroup = new HashMap<>();
-  private final Set<String> paused = new HashSet<>();
-  private long lastRead;
   private boolean listing = true;
   private int running;
   private int resuming;
@@ -40,10 +26,11 @@ final class Dispatcher implements BatchRun.Pacer {
   private int successes;
   private long lowered = System.nanoTime() - TimeUnit.SECONDS.toNanos(1);
 
-  Dispatcher(Execution execution) {
+  Dispatcher(Execution execution, Supply supply) {
+    this.supply = supply;
     this.execution = execution;
     MigrationMap map = execution.map();
-    mostGroups = map.pace().groups();
+
     threads = Math.max(1, map.batchesBeside(List.of()));
     threadsWhileListing = Math.max(1, map.batchesBeside(map.sourceStep().connections()));
     allowed = threads;
@@ -68,7 +55,7 @@ final class Dispatcher implements BatchRun.Pacer {
         }
       }
     } finally {
-      giveBack(batch);
+      giveBack(batch, false);
     }
   }
 
@@ -86,65 +73,33 @@ final class Dispatcher implements BatchRun.Pacer {
    * keeps its place. With nothing to take, it waits briefly and gives null.
    */
   private synchronized Batches.@Nullable Batch exchange(Batches.@Nullable Batch finished) {
-    giveBack(finished);
+    giveBack(finished, true);
     if (finished != null && allowed < threads && ++successes >= 2 * allowed) {
       successes = 0;
       allowed++;
     }
     boolean room =
         resuming == 0 && running < Math.min(allowed, listing ? threadsWhileListing : threads);
-    Batches.Batch next = room && !execution.stop().draining() ? take() : null;
+    Batches.Batch next = room && !execution.stop().draining() ? supply.take() : null;
     if (next != null) {
       running++;
-      runningByGroup.merge(next.group().name(), 1, Integer::sum);
+
     } else if (!isOver()) {
       await();
     }
     return next;
   }
 
-  private synchronized void giveBack(Batches.@Nullable Batch batch) {
+  private synchronized void giveBack(Batches.@Nullable Batch batch, boolean finished) {
     if (batch != null) {
       running--;
-      runningByGroup.merge(batch.group().name(), -1, Integer::sum);
-      runningByGroup.remove(batch.group().name(), 0);
+      supply.giveBack(batch, finished);
       notifyAll();
     }
   }
 
-  private Batches.@Nullable Batch take() {
-    for (int index = 0; index < waiting.size() || (mayReadOn() && readMore()); index++) {
-      Item.Group group = waiting.get(index).group();
-      int busy = runningByGroup.getOrDefault(group.name(), 0);
-      if (busy > 0 ? busy < group.limit() : runningByGroup.size() < mostGroups) {
-        return waiting.remove(index);
-      }
-    }
-    return null;
-  }
-
-  /** A group's batches lie together, so past one that may not start, none may. */
-  private boolean mayReadOn() {
-    return waiting.isEmpty()
-        || runningByGroup.containsKey(waiting.get(waiting.size() - 1).group().name());
-  }
-
-  private boolean readMore() {
-    int before = waiting.size();
-    while (waiting.size() == before) {
-      List<Batches.Batch> page =
-          execution.ledger().batches().after(execution.run(), lastRead, PAGE);
-      if (page.isEmpty()) {
-        return false;
-      }
-      lastRead = page.get(page.size() - 1).id();
-      page.stream().filter(batch -> !paused.contains(batch.group().name())).forEach(waiting::add);
-    }
-    return true;
-  }
-
   private synchronized boolean isOver() {
-    return execution.stop().draining() || (!listing && waiting.isEmpty() && !readMore());
+    return execution.stop().draining() || (!listing && supply.isEmpty());
   }
 
   private synchronized boolean isThrottled() {
@@ -183,8 +138,7 @@ final class Dispatcher implements BatchRun.Pacer {
 
   @Override
   public synchronized void pause(Item.Group group) {
-    paused.add(group.name());
-    waiting.removeIf(batch -> batch.group().name().equals(group.name()));
+    supply.pause(group);
   }
 
   @SuppressWarnings("WaitNotInLoop") // Its callers loop.

@@ -11,6 +11,7 @@ import dev.drover.engine.map.Step;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -128,12 +129,20 @@ public final class Execution implements AutoCloseable {
 
   /** Counts failed items, and stops the run once there are too many. */
   void countFailures(long more) {
-    long most = map.settings().maxFailures();
-    if (failed.addAndGet(more) > most) {
-      throw new FatalException(
-          "More than %d items failed. Mend their causes or raise maxFailures, then run again."
-              .formatted(most));
+    Optional<FatalException> tooMany = tooMany(failed.addAndGet(more));
+    if (tooMany.isPresent()) {
+      throw tooMany.get();
     }
+  }
+
+  Optional<FatalException> tooMany(long failures) {
+    long most = map.settings().maxFailures();
+    return failures <= most
+        ? Optional.empty()
+        : Optional.of(
+            new FatalException(
+                "More than %d items failed. Mend their causes or raise maxFailures, then run again."
+                    .formatted(most)));
   }
 
   Logins logins() {

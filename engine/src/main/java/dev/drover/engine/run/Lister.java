@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Brings a run's items into the ledger, a piece at a time. */
@@ -55,7 +56,7 @@ final class Lister implements Source.Listing {
 
   void listAll() {
     try {
-      listToEnd();
+      listFrom(null, cursor -> {});
     } catch (FatalException e) {
       if (!(e.getCause() instanceof Enough)) {
         throw e;
@@ -63,15 +64,17 @@ final class Lister implements Source.Listing {
     }
   }
 
-  private void listToEnd() {
+  /** Lists from a page to the end, and says after each page where a successor could begin. */
+  void listFrom(@Nullable String first, Consumer<String> reached) {
     long gone = 0;
     switch (execution.options().mode()) {
       case RETRY -> intake.addFailed(execution.options().cause());
       case REPAIR -> intake.addDamaged();
       case RUN -> {
-        Optional<String> cursor = Optional.empty();
+        Optional<String> cursor = Optional.ofNullable(first);
         do {
           cursor = page(cursor.orElse(null));
+          cursor.ifPresent(reached);
         } while (cursor.isPresent());
         gone = execution.ledger().items().closeListing(execution.job(), execution.run());
       }

@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
@@ -55,12 +54,7 @@ public final class LocalRun {
     Job job = engine.job(map);
     JobLock lock = engine.ledger().lock(job);
     try {
-      String mode = Json.name(options.mode());
-      long run =
-          engine
-              .ledger()
-              .runs()
-              .start(job, options.runId(), mode, map.text().sha256(), map.parameters());
+      long run = Stages.record(engine.ledger(), job, map, options);
       return new LocalRun(new Execution(engine, map, options, run, stop), lock);
     } catch (RuntimeException e) {
       lock.close();
@@ -113,25 +107,15 @@ public final class LocalRun {
 
   /** Whether it got as far as finishing the targets. */
   private boolean work() {
-    if (!guarded(Stages::prepare)) {
+    if (!Stages.guarded(execution, Stages::prepare)) {
       return false;
     }
-    Dispatcher dispatcher = new Dispatcher(execution);
+    Dispatcher dispatcher = new Dispatcher(execution, new LocalSupply(execution));
     Crew crew = new Crew(execution, dispatcher.threads(), dispatcher::work);
-    guarded(station -> new Lister(station, dispatcher::listed).listAll());
+    Stages.guarded(execution, station -> new Lister(station, dispatcher::listed).listAll());
     dispatcher.listingEnded();
     crew.join();
-    return !execution.stop().aborting() && guarded(Stages::finish);
-  }
-
-  private boolean guarded(Consumer<Station> stage) {
-    try (Station station = new Station(execution)) {
-      stage.accept(station);
-      return true;
-    } catch (RuntimeException | Error e) {
-      execution.stop().fail(Failures.fatal(e, "The run"));
-      return false;
-    }
+    return !execution.stop().aborting() && Stages.guarded(execution, Stages::finish);
   }
 
   @SuppressWarnings(
@@ -149,13 +133,16 @@ public final class LocalRun {
           public void run() {
             sample();
             long age = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started);
-            clock.schedule(
-                this, Math.max(SHORTEST_TICK_MILLIS, age / TICKS_PER_AGE), TimeUnit.MILLISECONDS);
+            clock.schedule(this, millisToNextSample(age), TimeUnit.MILLISECONDS);
           }
         });
   }
 
   private void sample() {
     runs.sample(execution.run(), Json.write(execution.timings().shares()));
+  }
+
+  static long millisToNextSample(long ageMillis) {
+    return Math.max(SHORTEST_TICK_MILLIS, ageMillis / TICKS_PER_AGE);
   }
 }

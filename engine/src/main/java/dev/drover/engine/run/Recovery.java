@@ -7,11 +7,13 @@ import dev.drover.api.Receipt;
 import dev.drover.engine.ledger.Delivery;
 import dev.drover.engine.ledger.Ledger;
 import dev.drover.engine.ledger.Tally;
+import dev.drover.engine.ledger.WorkerRecord;
 import dev.drover.engine.map.Step;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Settles intents that have no receipt, by asking their sinks what became of them. */
 public final class Recovery {
@@ -52,7 +54,7 @@ public final class Recovery {
         if (step == null) {
           continue;
         }
-        Finding finding = find(station, step, intent);
+        Finding finding = findFinal(station, step, intent);
         if (finding instanceof Finding.Unknown unknown) {
           doubts.put(intent.key().item(), unknown.reason());
           continue;
@@ -74,6 +76,21 @@ public final class Recovery {
   /** An update stays one, whatever the sink found. */
   private static Receipt withEffect(Receipt found, Receipt.Effect intended) {
     return intended == Receipt.Effect.UPDATED ? found.withEffect(intended) : found;
+  }
+
+  /** What is missing now may yet arrive, if its writer was only frozen or cut off. */
+  private static Finding findFinal(Station station, Step step, Delivery intent) {
+    // Asked first: a worker that wakes writes before it says that it has stopped.
+    Optional<WorkerRecord> writer =
+        step.sink().repeatable()
+            ? Optional.empty()
+            : station.execution().ledger().workers().stillAbleToWrite(intent.key());
+    Finding finding = find(station, step, intent);
+    return writer.isEmpty() || finding instanceof Finding.Delivered
+        ? finding
+        : new Finding.Unknown(
+            "The worker %s fell silent while writing it, and may yet wake and do so. Run again once that worker is back, or end it for good and run dismiss %d first."
+                .formatted(writer.get().name(), writer.get().id()));
   }
 
   private static Finding find(Station station, Step step, Delivery intent) {

@@ -4,13 +4,16 @@ import dev.drover.api.FatalException;
 import dev.drover.api.Json;
 import dev.drover.engine.ledger.Delivery;
 import dev.drover.engine.ledger.ItemState;
+import dev.drover.engine.ledger.Job;
 import dev.drover.engine.ledger.Ledger;
 import dev.drover.engine.ledger.RunRecord;
 import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.ledger.Runs;
 import dev.drover.engine.map.MigrationMap;
 import dev.drover.engine.map.Step;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.commons.io.FileUtils;
 
 /** How every run begins and ends, wherever its batches are run. Each is safe to repeat. */
@@ -18,6 +21,25 @@ final class Stages {
   private static final int PROBES = 5;
 
   private Stages() {}
+
+  /** Records a new run, and gives its id. */
+  static long record(Ledger ledger, Job job, MigrationMap map, RunOptions options) {
+    return ledger
+        .runs()
+        .start(
+            job, options.runId(), Json.name(options.mode()), map.text().sha256(), map.parameters());
+  }
+
+  /** Carries out a stage on this thread. False if it was stopped, or failed and stopped the run. */
+  static boolean guarded(Execution execution, Consumer<Station> stage) {
+    try (Station station = new Station(execution)) {
+      stage.accept(station);
+      return true;
+    } catch (RuntimeException | Error e) {
+      execution.stop().fail(Failures.fatal(e, "The run"));
+      return false;
+    }
+  }
 
   static void prepare(Station station) {
     Execution execution = station.execution();
@@ -112,7 +134,9 @@ final class Stages {
     if (!finished || !run.listedAll() || (cutShort && counts.pending() > 0)) {
       return RunSummary.Status.STOPPED;
     }
-    return counts.failed() + counts.inDoubt() + counts.pending() > 0 || execution.hasDiscrepancy()
+    boolean discrepancy =
+        execution.ledger().runs().notes(run.id()).stream().anyMatch(Runs.Note::discrepancy);
+    return counts.failed() + counts.inDoubt() + counts.pending() > 0 || discrepancy
         ? RunSummary.Status.INCOMPLETE
         : RunSummary.Status.COMPLETE;
   }

@@ -94,9 +94,12 @@ CREATE TABLE batches (
   run BIGINT NOT NULL,
   grp TEXT NOT NULL,
   grp_limit INTEGER NOT NULL,
-  items TEXT NOT NULL
+  items TEXT NOT NULL,
+  worker BIGINT,              -- on a pool, who has it in hand
+  losses INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX batches_by_run ON batches (run, id);
+CREATE INDEX batches_in_hand ON batches (run) WHERE worker IS NOT NULL;
 
 CREATE TABLE receipts (
   item BIGINT NOT NULL,
@@ -135,7 +138,8 @@ CREATE TABLE intents (
   content_version TEXT,
   metadata_version TEXT,
   run BIGINT NOT NULL,
-  verdict TEXT
+  verdict TEXT,
+  writer BIGINT               -- a lost worker that may yet wake and carry it out
 );
 CREATE UNIQUE INDEX intents_by_key ON intents (item, sink, document);
 
@@ -173,3 +177,60 @@ SELECT json(value) ->> 'run' AS run_id, json(value) ->> 'table' AS source_table,
   json(value) ->> 'status' AS status, json(value) ->> 'started' AS started_at,
   json(value) ->> 'finished' AS finished_at, CAST(json(value) ->> 'rows' AS BIGINT) AS row_count
 FROM memory WHERE step LIKE 'sink %' AND key LIKE 'migration_jobs %';
+
+-- The rest serves a pool of workers. Its times come from the database's clock.
+
+-- A worker that was given up and wakes comes back under a new id, so the old one can write nothing.
+CREATE TABLE workers (
+  id SERIAL_KEY,
+  name TEXT NOT NULL,
+  queue TEXT NOT NULL,
+  state TEXT NOT NULL,
+  seen BIGINT NOT NULL,
+  lease BIGINT NOT NULL       -- how long it may be silent
+);
+CREATE INDEX workers_by_state ON workers (state, queue);
+
+CREATE TABLE pooled (
+  run BIGINT PRIMARY KEY,
+  queue TEXT NOT NULL,
+  token TEXT NOT NULL,        -- names the run to whatever dispatches it
+  pin TEXT NOT NULL,          -- JSON: the map as it was written, and what was asked of it
+  stage TEXT NOT NULL,
+  conductor BIGINT,           -- the worker that is at that stage
+  preparer BIGINT,
+  page TEXT,                  -- the listing's cursor
+  deadline BIGINT,
+  halt TEXT,
+  error TEXT,
+  successor BIGINT
+);
+CREATE INDEX pooled_open ON pooled (queue) WHERE stage <> 'ended';
+
+-- A worker's part in a run, or why it can take none.
+CREATE TABLE shares (
+  run BIGINT NOT NULL,
+  worker BIGINT NOT NULL,
+  problem TEXT,
+  batches BIGINT NOT NULL DEFAULT 0,
+  items BIGINT NOT NULL DEFAULT 0,
+  bytes BIGINT NOT NULL DEFAULT 0,
+  timings TEXT NOT NULL DEFAULT '{}',
+  PRIMARY KEY (run, worker)
+);
+CREATE INDEX shares_by_worker ON shares (worker);
+
+CREATE TABLE paused_groups (
+  run BIGINT NOT NULL,
+  grp TEXT NOT NULL
+);
+CREATE INDEX paused_groups_by_run ON paused_groups (run);
+
+CREATE TABLE permits (
+  worker BIGINT NOT NULL,
+  account TEXT NOT NULL,
+  taken INTEGER NOT NULL,
+  held INTEGER NOT NULL,
+  cap INTEGER NOT NULL,
+  waiting BIGINT NOT NULL
+);

@@ -54,6 +54,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
     // Libraries put headers and passwords in their debug output.
     context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
     context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(lines);
+    // Temporal warns at length of all that it goes on to retry.
+    context.getLogger("io.temporal").setLevel(Level.ERROR);
     context.getLogger("dev.drover").setLevel(Level.DEBUG);
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
   }

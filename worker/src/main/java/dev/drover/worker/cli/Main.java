@@ -50,6 +50,7 @@ public final class Main {
     commands.put("transfer", () -> new TransferCommand());
     commands.put("migrate", () -> new MigrateCommand());
     commands.put("status", () -> new StatusCommand());
+    commands.put("stop", () -> new StopCommand());
     commands.put("retry", () -> new RetryCommand());
     commands.put("settle", () -> new SettleCommand());
     commands.put("accept", () -> new AcceptCommand());
@@ -58,6 +59,7 @@ public final class Main {
     commands.put("where", () -> new WhereCommand());
     commands.put("report", () -> new ReportCommand());
     commands.put("serve", () -> new ServeCommand());
+    commands.put("dismiss", () -> new DismissCommand());
     commands.put("completion", () -> new CompletionCommand());
     return commands;
   }
@@ -94,7 +96,9 @@ public final class Main {
     line.setOut(terminal.out()).setErr(terminal.err());
     line.setParameterExceptionHandler(
         (mistake, any) -> {
-          terminal.error(String.valueOf(mistake.getMessage()));
+          // A mistyped flag has picocli quote the ledger's URL.
+          terminal.error(
+              String.valueOf(mistake.getMessage()).replaceAll("(jdbc:\\w+:)[^\\s']*", "$1…"));
           CommandLine.UnmatchedArgumentException.printSuggestions(mistake, terminal.err());
           terminal.error(
               "See " + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help.");

@@ -23,10 +23,11 @@ final class RetryCommand extends MapAction {
   private @Nullable String cause;
 
   @Mixin private RunFlags flags = new RunFlags();
+  @Mixin private TemporalFlags temporal = new TemporalFlags();
 
   @Override
   protected Inputs inputs(Inputs given) {
-    return flags.applyTo(given);
+    return temporal.applyTo(flags.applyTo(given));
   }
 
   @Override
@@ -38,7 +39,9 @@ final class RetryCommand extends MapAction {
           "No item has failed with the cause \"%s\". %s"
               .formatted(cause, Nearest.hint(cause, causes)));
     }
-    return Runner.answer(
-        task, Runner.run(task, flags.options(RunOptions.Mode.RETRY).withCause(cause)));
+    RunOptions options = flags.options(RunOptions.Mode.RETRY).withCause(cause);
+    return temporal.given()
+        ? PoolRunner.run(task, options, temporal)
+        : Runner.answer(task, Runner.run(task, options));
   }
 }

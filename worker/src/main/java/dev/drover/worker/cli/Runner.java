@@ -25,7 +25,9 @@ public final class Runner {
 
   public static Answer answer(MapAction.Task task, RunResult result) {
     return Summaries.of(
-        result, task.workspace().engine().logFile(result.summary().runId()), task.alone());
+        result,
+        task.workspace().engine().logFile(result.summary().runId()).toString(),
+        task.alone());
   }
 
   private static RunResult watch(MapAction.Task task, LocalRun run) {

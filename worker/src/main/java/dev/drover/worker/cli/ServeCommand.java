@@ -6,7 +6,10 @@ import dev.drover.api.Secret;
 import dev.drover.engine.map.Inputs;
 import dev.drover.engine.report.Figures;
 import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.PoolWorker;
 import dev.drover.engine.run.UsageException;
+import dev.drover.worker.cluster.Cluster;
+import dev.drover.worker.cluster.PoolLauncher;
 import dev.drover.worker.console.Launcher;
 import dev.drover.worker.console.MapFolder;
 import dev.drover.worker.console.ServedMap;
@@ -14,6 +17,7 @@ import dev.drover.worker.console.Worker;
 import dev.drover.worker.console.web.Address;
 import dev.drover.worker.console.web.Guard;
 import dev.drover.worker.console.web.WebServer;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
@@ -26,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(description = "Starts the long-running worker: console, REST API, schedules and metrics.")
@@ -68,6 +73,16 @@ final class ServeCommand extends Action {
       description = "Sets a parameter of every map that declares it. Repeatable.")
   private Map<String, String> parameters = new LinkedHashMap<>();
 
+  @Option(
+      names = "--lease",
+      paramLabel = "DURATION",
+      order = 48,
+      description =
+          "How long this worker may be silent before the pool gives its work to others (default: 15s).")
+  private Duration lease = Duration.ofSeconds(15);
+
+  @Mixin private TemporalFlags temporal = new TemporalFlags();
+
   @Override
   protected boolean printsAnswer() {
     return false;
@@ -83,13 +98,24 @@ final class ServeCommand extends Action {
             Inputs.of(parameters).withEnvironment(workspace.environment()));
     String given = workspace.environment().getOrDefault("DROVER_TOKEN", "").strip();
     String token = given.isEmpty() ? Guard.newToken() : given;
-    Engine engine = workspace.engine();
-    try (Engine reader = workspace.openReader()) {
-      Worker worker = new Worker(engine, reader, folder, Launcher.local(engine), Workspace.home());
+    if (lease.compareTo(Duration.ofSeconds(1)) < 0) {
+      throw new UsageException("--lease must be at least 1s.");
+    }
+    try (Cluster cluster = temporal.given() ? temporal.connect(workspace) : null;
+        Engine reader = workspace.openReader()) {
+      Engine engine = workspace.engine();
+      Launcher launcher =
+          cluster == null
+              ? Launcher.local(engine)
+              : new PoolLauncher(cluster, engine, temporal.queue(), workspace.stop());
+      Worker worker = new Worker(engine, reader, folder, launcher, Workspace.home());
       // The port is taken first, so that a second worker started by mistake resumes nothing.
       try (WebServer server = WebServer.start(worker, address, token);
           worker) {
         warn(address, token, folder);
+        if (cluster != null) {
+          join(cluster, workspace);
+        }
         worker.open();
         announce(workspace, worker, server.url(), given.isEmpty() ? token : null);
         while (!workspace.stop().awaitDraining(untilNextSecond())) {
@@ -103,6 +129,17 @@ final class ServeCommand extends Action {
 
   private static Duration untilNextSecond() {
     return Duration.ofMillis(1000 - System.currentTimeMillis() % 1000);
+  }
+
+  private void join(Cluster cluster, Workspace workspace) {
+    String name = ManagementFactory.getRuntimeMXBean().getName();
+    cluster.join(
+        workspace.engine(),
+        new PoolWorker.Settings(
+            name, temporal.queue(), lease, workspace.catalog(), workspace.environment()));
+    workspace
+        .terminal()
+        .error("Joined the pool as %s, on the queue %s".formatted(name, temporal.queue()));
   }
 
   private Path folder() {

@@ -1,14 +1,17 @@
 package dev.drover.worker.cli;
 
 import dev.drover.api.Json;
+import dev.drover.engine.ledger.Ledger;
 import dev.drover.engine.ledger.RunRecord;
 import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.ledger.WorkerRecord;
 import dev.drover.engine.map.Inputs;
 import dev.drover.engine.report.Figures;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -29,8 +32,11 @@ final class StatusCommand extends MapAction {
 
   @Override
   protected Answer withoutMap(Workspace workspace) {
-    return answer(
-        workspace.hasLedger() ? workspace.engine().ledger().runs().recent(last) : List.of());
+    if (!workspace.hasLedger()) {
+      return answer(List.of(), List.of());
+    }
+    Ledger ledger = workspace.engine().ledger();
+    return answer(ledger.runs().recent(last), ledger.workers().recent());
   }
 
   @Override
@@ -41,7 +47,9 @@ final class StatusCommand extends MapAction {
             ? workspace.engine().ledger().runs().of(workspace.engine().job(task.map()), last)
             : List.of();
     if (task.alone() || runs.isEmpty()) {
-      return answer(runs);
+      return answer(
+          runs,
+          runs.isEmpty() ? List.of() : workspace.engine().ledger().workers().of(runs.get(0).id()));
     }
     RunSummary latest = runs.get(0).summary();
     return Answer.of(
@@ -50,7 +58,7 @@ final class StatusCommand extends MapAction {
         Json.name(latest.status()) + ": " + Summaries.counts(latest, "delivered"));
   }
 
-  private static Answer answer(List<RunRecord> runs) {
+  private static Answer answer(List<RunRecord> runs, List<WorkerRecord> workers) {
     Columns table =
         new Columns()
             .add(
@@ -95,7 +103,31 @@ final class StatusCommand extends MapAction {
               "source", record.job().source(), "started", record.started(), "mode", record.mode()));
       json.add(fields);
     }
+    String text = runs.isEmpty() ? "No runs yet.\n" : table.toString();
     return Answer.of(
-        Exit.DONE, Map.of("runs", json), runs.isEmpty() ? "No runs yet." : table.toString());
+        Exit.DONE,
+        new TreeMap<>(Map.of("runs", json, "workers", workers)),
+        workers.isEmpty() ? text : text + "\n" + table(workers));
+  }
+
+  private static Columns table(List<WorkerRecord> workers) {
+    Columns table =
+        new Columns()
+            .add("Worker", "Process", "Queue", "State", "Last seen", "Batches", "Items", "Read");
+    for (WorkerRecord worker : workers) {
+      table.add(
+          Long.toString(worker.id()),
+          worker.name(),
+          worker.queue(),
+          Json.name(worker.state()),
+          Figures.time(worker.seen()),
+          worker.batches(),
+          worker.items(),
+          Figures.bytes(worker.bytes()));
+      if (worker.problem() != null) {
+        table.addFree(worker.problem().indent(4).stripTrailing());
+      }
+    }
+    return table;
   }
 }

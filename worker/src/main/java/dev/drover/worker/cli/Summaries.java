@@ -6,7 +6,6 @@ import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.ledger.Runs;
 import dev.drover.engine.report.Figures;
 import dev.drover.engine.run.RunResult;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +21,7 @@ final class Summaries {
   private Summaries() {}
 
   /** Among several jobs, it is one line and the failures. */
-  static Answer of(RunResult result, Path log, boolean inFull) {
+  static Answer of(RunResult result, String log, boolean inFull) {
     RunSummary run = result.summary();
     List<String> lines = new ArrayList<>();
     lines.add(

@@ -8,6 +8,7 @@ import dev.drover.engine.map.MapText;
 import dev.drover.engine.map.MigrationMap;
 import dev.drover.engine.run.Engine;
 import dev.drover.engine.run.Stop;
+import dev.drover.engine.run.UsageException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -100,6 +101,14 @@ public final class Workspace implements AutoCloseable {
               .formatted(state.toAbsolutePath()));
     }
     return engine();
+  }
+
+  void requireSharedLedger(String need) {
+    if (ledger == null || !ledger.startsWith("jdbc:postgresql:")) {
+      throw new UsageException(
+          need
+              + " needs the ledger that the pool shares. Add --ledger jdbc:postgresql://HOST/DATABASE.");
+    }
   }
 
   boolean hasLedger() {

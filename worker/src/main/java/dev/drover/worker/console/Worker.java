@@ -1,9 +1,11 @@
 package dev.drover.worker.console;
 
 import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.ledger.WorkerRecord;
 import dev.drover.engine.map.Nearest;
 import dev.drover.engine.map.Parameter;
 import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.PooledRun;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,7 +30,7 @@ public final class Worker implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Metrics metrics = new Metrics();
   private final Scheduler scheduler = new Scheduler();
-  private final String ledger;
+  private final Engine engine;
   private final MapFolder maps;
   private final Loader loader;
   private final Activity activity;
@@ -46,7 +48,7 @@ public final class Worker implements AutoCloseable {
    */
   public Worker(Engine engine, Engine reader, MapFolder maps, Launcher launcher, Path home) {
     this.maps = maps;
-    ledger = engine.ledger().location();
+    this.engine = engine;
     Journal journal = new Journal(engine.state().resolve("unfinished"));
     loader =
         new Loader(
@@ -91,7 +93,12 @@ public final class Worker implements AutoCloseable {
   }
 
   public String ledger() {
-    return ledger;
+    return engine.ledger().location();
+  }
+
+  /** The pool's workers; none unless the ledger serves a pool. */
+  public List<WorkerRecord> workers() {
+    return engine.ledger().workers().recent();
   }
 
   public MapFolder maps() {
@@ -144,7 +151,12 @@ public final class Worker implements AutoCloseable {
     if (active != null) {
       activity.stop(active, now);
     } else if (history.run(runId).running()) {
-      throw new Refusal(Refusal.Kind.CONFLICT, "Another process started that run. Stop it there.");
+      PooledRun.of(engine.ledger(), run.record().job())
+          .orElseThrow(
+              () ->
+                  new Refusal(
+                      Refusal.Kind.CONFLICT, "Another process started that run. Stop it there."))
+          .stop(now);
     } else if (!run.dryRun()) {
       proofs.stop(run.record().job());
     }

@@ -1,0 +1,140 @@
+package dev.drover.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.ledger.Standing;
+import dev.drover.engine.ledger.WorkerRecord;
+import dev.drover.engine.map.Catalog;
+import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.PoolWorker;
+import dev.drover.engine.run.PooledRun;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.engine.run.Share;
+import dev.drover.engine.run.Stop;
+import dev.drover.testkit.Programs;
+import dev.drover.testkit.TestMap;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Workers in this process, each on a line of its own to one ledger, with plain threads dealing. */
+abstract class PoolCase {
+  static final Duration LEASE = Duration.ofSeconds(1);
+  static final String QUEUE = "queue";
+
+  /** A worker, and its way to the ledger. */
+  record Node(PoolWorker worker, Engine engine, LedgerLine line) {}
+
+  @TempDir Path folder;
+  final Server from = new Server(60);
+  final Server to = new Server(0);
+  final List<Node> nodes = new ArrayList<>();
+  String ledger;
+  Engine engine;
+
+  @BeforeEach
+  void openLedger() throws IOException {
+    ledger = LedgerKind.POSTGRESQL.newLedger();
+    engine = Engine.open(folder.resolve("submitter"), ledger);
+  }
+
+  @AfterEach
+  void closeAll() throws IOException {
+    for (Node node : nodes) {
+      node.line().thaw();
+      node.worker().close();
+      node.engine().close();
+      node.line().close();
+    }
+    engine.close();
+  }
+
+  TestMap map() {
+    return map(Map.of());
+  }
+
+  /** {@code link} holds further options for the source's connection. */
+  TestMap map(Map<String, Object> link) {
+    Map<String, Object> source = TestMap.type("FakeLink", "server", from.name);
+    source.putAll(link);
+    return TestMap.of(
+            folder, TestMap.type("FakeSource", "connection", "from"), List.of(EngineCase.SINK))
+        .ledger(ledger)
+        .with("batchSize", 2)
+        .with("threads", 2)
+        .with(
+            "connections",
+            Map.of("from", source, "to", TestMap.type("FakeLink", "server", to.name)));
+  }
+
+  Node worker() throws IOException {
+    return worker(QUEUE, Map.of());
+  }
+
+  Node worker(String queue, Map<String, String> environment) throws IOException {
+    String name = "worker" + (nodes.size() + 1);
+    LedgerLine line = new LedgerLine(LedgerKind.server().port());
+    Engine own = Engine.open(folder.resolve(name), line.reroute(ledger));
+    PoolWorker.Settings settings =
+        new PoolWorker.Settings(name, queue, LEASE, Catalog.discover(), environment);
+    Node node = new Node(new PoolWorker(own, settings, PoolCase::deal), own, line);
+    nodes.add(node);
+    return node;
+  }
+
+  PooledRun submit(TestMap map) {
+    return submit(map, EngineCase.options());
+  }
+
+  PooledRun submit(TestMap map, RunOptions options) {
+    return PooledRun.submit(engine, map.load(), map.inputs(), options, QUEUE);
+  }
+
+  static RunSummary await(PooledRun run) {
+    return run.await(new Stop(), news -> {}).summary();
+  }
+
+  void assertComplete(PooledRun run) {
+    RunSummary summary = await(run);
+    assertThat(summary.status()).as(summary::toString).isEqualTo(RunSummary.Status.COMPLETE);
+    assertThat(to.target).containsExactlyInAnyOrderElementsOf(from.items.keySet());
+  }
+
+  List<WorkerRecord.State> states() {
+    return engine.ledger().workers().recent().stream().map(WorkerRecord::state).toList();
+  }
+
+  static void until(String what, Callable<Boolean> condition) {
+    Programs.await(what, Duration.ofSeconds(30), condition);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // They end by being interrupted.
+  private static Runnable deal(Share share) {
+    ExecutorService threads = Executors.newCachedThreadPool();
+    threads.submit(
+        () ->
+            share.pass(Standing.Stage.PREPARE, () -> {})
+                && share.pass(Standing.Stage.LIST, () -> {})
+                && share.pass(Standing.Stage.FINISH, () -> {}));
+    for (int slot = 0; slot < share.slots(); slot++) {
+      threads.submit(
+          () -> {
+            while (share.window() > 0) {
+              share.runBatch(() -> {});
+            }
+            return true;
+          });
+    }
+    return threads::shutdownNow;
+  }
+}

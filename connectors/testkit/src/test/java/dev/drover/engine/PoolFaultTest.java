@@ -1,0 +1,144 @@
+package dev.drover.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.drover.api.Context;
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.ledger.WorkerRecord;
+import dev.drover.engine.ledger.Workers;
+import dev.drover.engine.run.PooledRun;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** The target here only appends, as IMAP does, so anything written twice shows. */
+@Timeout(60)
+class PoolFaultTest extends PoolCase {
+  private final Semaphore wake = new Semaphore(0);
+  private final AtomicBoolean struck = new AtomicBoolean();
+
+  @AfterEach
+  void letGo() {
+    wake.release();
+  }
+
+  /** The first time, does something to the first worker's line and holds up the calling thread. */
+  private void strike(Consumer<LedgerLine> fault) {
+    if (!struck.getAndSet(true)) {
+      fault.accept(nodes.get(0).line());
+      wake.acquireUninterruptibly();
+    }
+  }
+
+  private PooledRun runUntilStruck() throws IOException {
+    worker();
+    PooledRun run = submit(map().with("threads", 1).with("batchSize", 4));
+    until("the fault", struck::get);
+    worker();
+    return run;
+  }
+
+  @Test
+  void whatAKilledWorkerLeftHalfWrittenIsFinished() throws IOException {
+    to.afterAppend = key -> strike(LedgerLine::cut);
+    assertComplete(runUntilStruck());
+    assertThat(states()).containsExactly(WorkerRecord.State.KILLED, WorkerRecord.State.WORKING);
+  }
+
+  @Test
+  void whatAFrozenWorkerMayYetWriteStaysInDoubtUntilItWakes() throws IOException {
+    to.afterAppend = key -> strike(LedgerLine::freeze);
+    RunSummary run = await(runUntilStruck());
+    assertThat(List.of(run.delivered(), run.inDoubt())).containsExactly(57L, 3L);
+    assertThat(await(submit(map())).inDoubt()).isEqualTo(3);
+
+    nodes.get(0).line().thaw();
+    wake.release();
+    until(
+        "the worker to come back",
+        () ->
+            states()
+                .equals(
+                    List.of(
+                        WorkerRecord.State.LEFT,
+                        WorkerRecord.State.WORKING,
+                        WorkerRecord.State.WORKING)));
+    assertComplete(submit(map()));
+  }
+
+  @Test
+  void dismissingAFrozenWorkerResolvesItsDoubts() throws IOException {
+    to.afterAppend = key -> strike(LedgerLine::freeze);
+    assertThat(await(runUntilStruck()).inDoubt()).isEqualTo(3);
+    engine.ledger().workers().retire(1);
+    assertComplete(submit(map()));
+  }
+
+  @Test
+  void aWorkerThatWakesAfterItsBatchWasGivenAwayWritesNothing() throws IOException {
+    from.onRead = key -> strike(LedgerLine::freeze);
+    PooledRun run = runUntilStruck();
+    assertComplete(run);
+    wake.release();
+    nodes.get(0).line().thaw();
+    until("the worker to withdraw", () -> states().get(0) == WorkerRecord.State.LEFT);
+    assertComplete(run);
+    assertThat(run.record().summary().delivered()).isEqualTo(60);
+  }
+
+  @Test
+  void theLedgerTakesNothingFromAWorkerThatWasGivenUp() {
+    Workers workers = engine.ledger().workers();
+    long id = workers.enlist("worker", QUEUE, LEASE);
+    Context.Memory memory = engine.ledger().fencedBy(id).memory(engine.job(map().load()), "step");
+    memory.put("key", "before");
+    workers.retire(id);
+    assertThatThrownBy(() -> memory.put("key", "after")).hasMessage(Workers.GIVEN_UP);
+    assertThat(memory.get("key")).contains("before");
+  }
+
+  @Test
+  void aListingGoesOnFromThePageOnWhichItsWorkerWasKilled() throws IOException {
+    from.onPage =
+        page -> {
+          if (page == 3) {
+            strike(LedgerLine::cut);
+          }
+        };
+    assertComplete(runUntilStruck());
+    assertThat(from.pagesListed).hasValue(7);
+  }
+
+  @Test
+  void anotherWorkerFinishesARunWhoseFinisherWasKilled() throws IOException {
+    AtomicInteger finishes = new AtomicInteger();
+    to.onFinish =
+        () -> {
+          finishes.incrementAndGet();
+          strike(LedgerLine::cut);
+        };
+    assertComplete(runUntilStruck());
+    assertThat(finishes).hasValue(2);
+  }
+
+  @Test
+  void anOutageOfTheLedgerCostsNoWorkerItsLease() throws IOException {
+    from.onRead = key -> Server.pause(20);
+    worker();
+    worker();
+    PooledRun run = submit(map());
+    until("the first delivery", () -> !to.target.isEmpty());
+    LedgerKind.server().crash();
+    Server.pause(2 * LEASE.toMillis());
+    LedgerKind.server().resume();
+    assertComplete(run);
+    assertThat(states()).containsExactly(WorkerRecord.State.WORKING, WorkerRecord.State.WORKING);
+  }
+}

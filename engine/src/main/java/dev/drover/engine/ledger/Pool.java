@@ -1,0 +1,201 @@
+package dev.drover.engine.ledger;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The runs that belong to no one process, and how far each has got. */
+public final class Pool {
+  static final String HALT =
+      "coalesce(p.halt, CASE WHEN p.deadline <= " + Workers.NOW + " THEN 'drain' END)";
+  static final String HALTED = "(p.error IS NOT NULL OR " + HALT + " IS NOT NULL)";
+
+  private static final String SELECT = "SELECT p.run, p.queue, p.token, p.pin FROM pooled p ";
+  private static final String STANDING =
+      "SELECT p.stage, p.preparer, EXISTS (SELECT FROM workers WHERE id = p.preparer AND state <> 'working'), "
+          + HALT
+          + ", p.error,"
+          + " p.stage = 'ended' OR p.stage = 'finish' AND NOT EXISTS (SELECT FROM batches b WHERE b.run = p.run AND b.worker IS NOT NULL)"
+          + " AND ("
+          + HALTED
+          + " OR NOT EXISTS (SELECT FROM batches b WHERE b.run = p.run AND "
+          + PoolBatches.NOT_PAUSED
+          + ")),"
+          + " r.failed,"
+          + " (SELECT count(*) FROM workers w WHERE w.state = 'working' AND w.queue = p.queue AND NOT EXISTS"
+          + " (SELECT FROM shares s WHERE s.run = p.run AND s.worker = w.id AND s.problem IS NOT NULL)),"
+          + " (SELECT min(w.id) FROM shares s JOIN workers w ON w.id = s.worker"
+          + " WHERE s.run = p.run AND s.problem IS NULL AND w.state = 'working'),"
+          + " p.successor, p.conductor IS NOT NULL FROM pooled p JOIN runs r ON r.id = p.run WHERE p.run = ?";
+
+  /**
+   * A run as it was handed to the pool.
+   *
+   * @param token unlike that of any other run, in any ledger
+   */
+  public record Submission(long run, String queue, String token, String pin) {}
+
+  private final Database database;
+
+  Pool(Database database) {
+    this.database = database;
+  }
+
+  /** Hands a run that has just been recorded to the workers of a queue. */
+  public void submit(long run, String queue, String pin, @Nullable Duration window) {
+    database.update(
+        "INSERT INTO pooled (run, queue, token, pin, stage, deadline) VALUES (?, ?, gen_random_uuid(), ?, 'prepare', "
+            + Workers.NOW
+            + " + ?)",
+        run,
+        queue,
+        pin,
+        window == null ? null : window.toMillis());
+  }
+
+  /** Hands on a run's queue, map and window to the run that takes its place. */
+  public void succeed(long run, long successor) {
+    database.update(
+        "INSERT INTO pooled (run, queue, token, pin, stage, deadline, halt)"
+            + " SELECT ?, queue, gen_random_uuid(), pin, 'prepare', deadline, halt FROM pooled WHERE run = ?",
+        successor,
+        run);
+    database.update("UPDATE pooled SET successor = ? WHERE run = ?", successor, run);
+  }
+
+  public Optional<Submission> get(long run) {
+    return database.first(SELECT + "WHERE p.run = ?", Pool::submission, run);
+  }
+
+  /** The job's run that has not ended. */
+  public Optional<Submission> open(Job job) {
+    return database.first(
+        SELECT + "JOIN runs r ON r.id = p.run WHERE p.stage <> 'ended' AND r.job = ?",
+        Pool::submission,
+        job.id());
+  }
+
+  /** The ids of a queue's runs that have not ended. */
+  public List<Long> open(String queue) {
+    return database.list(
+        "SELECT run FROM pooled WHERE stage <> 'ended' AND queue = ? ORDER BY run",
+        row -> row.getLong(1),
+        queue);
+  }
+
+  public Standing standing(long run) {
+    return database.first(STANDING, Pool::standing, run).orElseThrow();
+  }
+
+  /** As {@link #standing}, and no stage or batch can be begun until this transaction ends. */
+  public Standing hold(long run) {
+    database.number("SELECT run FROM pooled WHERE run = ? FOR UPDATE", run);
+    return standing(run);
+  }
+
+  /** Records that a worker takes part in a run, or the problem that keeps it out. */
+  public void join(long run, long worker, @Nullable String problem) {
+    database.durably(
+        () ->
+            database.update(
+                "INSERT INTO shares (run, worker, problem) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                run,
+                worker,
+                Items.storable(problem)));
+  }
+
+  /** Records what a worker has read in a run so far, and where its time has gone. */
+  public void report(long run, long worker, long bytes, String timings) {
+    database.durably(
+        () ->
+            database.update(
+                "UPDATE shares SET bytes = ?, timings = ? WHERE run = ? AND worker = ?",
+                bytes,
+                timings,
+                run,
+                worker));
+  }
+
+  /** The timings that each worker has reported. */
+  public List<String> timings(long run) {
+    return database.list("SELECT timings FROM shares WHERE run = ?", row -> row.getString(1), run);
+  }
+
+  /** Takes a stage, if the run is at it and no worker has it. */
+  public boolean claim(long run, Standing.Stage stage, long worker) {
+    return database.quickly(
+        () ->
+            database.update(
+                    "UPDATE pooled SET conductor = ? WHERE run = ? AND stage = ? AND conductor IS NULL",
+                    worker,
+                    run,
+                    stage)
+                == 1);
+  }
+
+  public void advance(long run, Standing.Stage next) {
+    database.durably(
+        () ->
+            database.update(
+                "UPDATE pooled SET stage = ?, conductor = NULL, page = NULL WHERE run = ?",
+                next,
+                run));
+  }
+
+  public void prepared(long run, long worker) {
+    database.update("UPDATE pooled SET preparer = ? WHERE run = ?", worker, run);
+  }
+
+  /** The cursor of the first page that may not have been stored whole. */
+  public Optional<String> page(long run) {
+    return database.first(
+        "SELECT page FROM pooled WHERE run = ? AND page IS NOT NULL", row -> row.getString(1), run);
+  }
+
+  public void turnPage(long run, String cursor) {
+    database.durably(
+        () -> database.update("UPDATE pooled SET page = ? WHERE run = ?", cursor, run));
+  }
+
+  public void halt(long run, Standing.Halt halt) {
+    database.durably(
+        () ->
+            database.update(
+                "UPDATE pooled SET halt = ? WHERE run = ? AND halt IS DISTINCT FROM 'abort'",
+                halt,
+                run));
+  }
+
+  /** The first failure is the reason, and the rest follow from it. */
+  public void fail(long run, String error) {
+    database.durably(
+        () ->
+            database.update(
+                "UPDATE pooled SET error = ? WHERE run = ? AND error IS NULL",
+                Items.storable(error),
+                run));
+  }
+
+  private static Submission submission(ResultSet row) throws SQLException {
+    return new Submission(row.getLong(1), row.getString(2), row.getString(3), row.getString(4));
+  }
+
+  private static Standing standing(ResultSet row) throws SQLException {
+    String halt = row.getString(4);
+    return new Standing(
+        Database.constant(Standing.Stage.class, row.getString(1)),
+        row.getBoolean(11),
+        row.getLong(2),
+        row.getBoolean(3),
+        halt == null ? null : Database.constant(Standing.Halt.class, halt),
+        row.getString(5),
+        row.getBoolean(6),
+        row.getLong(7),
+        row.getInt(8),
+        row.getLong(9),
+        row.getLong(10));
+  }
+}

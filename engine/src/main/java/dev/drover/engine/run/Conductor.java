@@ -1,0 +1,206 @@
+package dev.drover.engine.run;
+
+import dev.drover.api.FatalException;
+import dev.drover.api.Json;
+import dev.drover.engine.ledger.Ledger;
+import dev.drover.engine.ledger.Pool;
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.ledger.Runs;
+import dev.drover.engine.ledger.Standing;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries out the stages of a run on the pool that fall to this worker, one at a time. */
+final class Conductor {
+  private static final Logger log = LoggerFactory.getLogger(Conductor.class);
+  private static final String HOLDER_GONE = "The worker that held the source's snapshot has gone.";
+
+  private final Execution execution;
+  private final Membership member;
+  private final Runnable onBatches;
+  private final Ledger ledger;
+  private final Pool pool;
+  private final long run;
+  private final boolean holdsSession;
+  private @Nullable Thread thread;
+
+  Conductor(Execution execution, Membership member, Runnable onBatches) {
+    this.execution = execution;
+    this.member = member;
+    this.onBatches = onBatches;
+    ledger = execution.ledger();
+    pool = ledger.pool();
+    run = execution.run();
+    holdsSession = execution.map().source().heldConnection().isPresent();
+  }
+
+  /** Tells the pool of a failure here, and stops the threads here if the pool says so. */
+  Standing compareNotes() {
+    Standing standing = pool.standing(run);
+    Stop stop = execution.stop();
+    if (standing.error() == null) {
+      Optional<String> error = error(standing);
+      if (error.isPresent()) {
+        stop.failure().ifPresent(why -> log.debug("The run failed", why));
+        pool.fail(run, error.get());
+        standing = pool.standing(run);
+      }
+    }
+    if (standing.error() != null) {
+      stop.fail(new FatalException(standing.error()));
+    } else if (standing.halt() == Standing.Halt.ABORT) {
+      stop.abort();
+    } else if (standing.halt() == Standing.Halt.DRAIN) {
+      stop.drain();
+    }
+    return standing;
+  }
+
+  private Optional<String> error(Standing standing) {
+    if (holdsSession && standing.preparerGone() && standing.halt() == null) {
+      return Optional.of(HOLDER_GONE + " Run again to resume.");
+    }
+    return execution
+        .stop()
+        .failure()
+        .map(why -> "%s (On the worker %s.)".formatted(why.getMessage(), member.name()))
+        .or(() -> execution.tooMany(standing.failed()).map(Exception::getMessage));
+  }
+
+  /** Begins a stage on a thread of its own, unless a worker is at it already. */
+  void offer(Standing.Stage stage, Runnable afterwards) {
+    if (pool.claim(run, stage, member.id())) {
+      join();
+      thread =
+          Threads.start(
+              execution.map().name() + "-" + Json.name(stage),
+              () -> {
+                member.vital(() -> conduct(stage));
+                afterwards.run();
+              });
+    }
+  }
+
+  void join() {
+    if (thread != null) {
+      Threads.join(thread, execution.stop());
+    }
+  }
+
+  private void conduct(Standing.Stage stage) {
+    Standing before = compareNotes();
+    boolean may =
+        !execution.stop().aborting() && (stage == Standing.Stage.PREPARE || before.preparer() != 0);
+    boolean done = may && Stages.guarded(execution, work(stage));
+    // What was cut short by this worker's leaving is for the next one to do again.
+    if (member.stop().aborting()) {
+      return;
+    }
+    Share.report(execution, member);
+    Standing after = compareNotes();
+    if (stage == Standing.Stage.FINISH) {
+      conclude(done, after);
+      return;
+    }
+    ledger.durably(
+        () -> {
+          if (stage == Standing.Stage.PREPARE && done) {
+            pool.prepared(run, member.id());
+          }
+          pool.advance(
+              run, stage == Standing.Stage.PREPARE ? Standing.Stage.LIST : Standing.Stage.FINISH);
+        });
+  }
+
+  private Consumer<Station> work(Standing.Stage stage) {
+    return switch (stage) {
+      case PREPARE ->
+          station -> {
+            execution.map().warnings().forEach(warning -> execution.warn(warning.toString()));
+            Stages.prepare(station);
+          };
+      case LIST ->
+          station ->
+              new Lister(station, onBatches)
+                  .listFrom(pool.page(run).orElse(null), cursor -> pool.turnPage(run, cursor));
+      case FINISH, ENDED -> Stages::finish;
+    };
+  }
+
+  private void conclude(boolean finished, Standing standing) {
+    // A worker that has failed or been stopped can only guess which came first.
+    RunSummary.Status status =
+        standing.error() != null ? RunSummary.Status.FAILED : Stages.status(execution, finished);
+    boolean again =
+        status != RunSummary.Status.COMPLETE
+            && standing.halt() == null
+            && execution.options().limit() == Long.MAX_VALUE
+            && holdsSession
+            && isGone(standing.preparer());
+    ledger.durably(
+        () -> {
+          sample(execution);
+          ledger
+              .runs()
+              .end(
+                  run, again ? RunSummary.Status.STOPPED : status, again ? null : standing.error());
+          pool.advance(run, Standing.Stage.ENDED);
+          if (again) {
+            long successor =
+                Stages.record(ledger, execution.job(), execution.map(), execution.options());
+            pool.succeed(run, successor);
+            ledger
+                .runs()
+                .note(
+                    successor,
+                    new Runs.Note(
+                        false,
+                        HOLDER_GONE
+                            + " The run was resumed on a new one. What was delivered before that counts as unchanged."));
+          }
+        });
+    log.info("{}", Json.write(ledger.runs().get(run).summary()));
+  }
+
+  /**
+   * Its snapshot goes before its lease does, so this waits for a renewal or for the lease's end.
+   */
+  private boolean isGone(long preparer) {
+    if (preparer == 0 || preparer == member.id()) {
+      return false;
+    }
+    Instant seen = ledger.workers().get(preparer).orElseThrow().seen();
+    while (!pool.standing(run).preparerGone()) {
+      if (ledger.workers().get(preparer).orElseThrow().seen().isAfter(seen)) {
+        return false;
+      }
+      member.stop().sleep(PoolWorker.TICK);
+    }
+    return true;
+  }
+
+  /** Notes the run's progress, with the timings of all its workers. */
+  static void sample(Execution execution) {
+    Ledger ledger = execution.ledger();
+    Map<String, Timings.Share> sum = new TreeMap<>();
+    for (String json : ledger.pool().timings(execution.run())) {
+      Timings.parse(json)
+          .forEach(
+              (activity, share) ->
+                  sum.merge(
+                      activity,
+                      share,
+                      (one, other) ->
+                          new Timings.Share(
+                              one.seconds() + other.seconds(),
+                              one.documents() + other.documents())));
+    }
+    ledger.runs().sample(execution.run(), Json.write(sum));
+  }
+}

@@ -1,0 +1,35 @@
+package dev.drover.worker.cli;
+
+import dev.drover.engine.ledger.WorkerRecord;
+import dev.drover.engine.ledger.Workers;
+import dev.drover.engine.run.UsageException;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description =
+        "Declares that a lost worker of the pool has ended for good, so that its items in doubt can be resolved.")
+final class DismissCommand extends Action {
+  @Parameters(index = "0", paramLabel = "WORKER", description = "Its number, as status shows it.")
+  private long id;
+
+  @Override
+  protected Answer perform(Workspace workspace) {
+    workspace.requireSharedLedger("dismiss");
+    Workers workers = workspace.engine().ledger().workers();
+    WorkerRecord worker =
+        workers
+            .get(id)
+            .filter(found -> found.state() == WorkerRecord.State.LOST)
+            .orElseThrow(
+                () ->
+                    new UsageException(
+                        "No lost worker has the number " + id + ". See the workers with status."));
+    workers.retire(id);
+    return Answer.of(
+        Exit.DONE,
+        Map.of("dismissed", id),
+        "Dismissed " + worker.name() + ". Run its maps again to resolve what it left in doubt.");
+  }
+}

@@ -1,0 +1,162 @@
+package dev.drover.worker.cluster;
+
+import dev.drover.api.DroverException;
+import dev.drover.engine.ledger.Pool;
+import dev.drover.engine.map.Inputs;
+import dev.drover.engine.map.MigrationMap;
+import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.PoolWorker;
+import dev.drover.engine.run.PooledRun;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.engine.run.Share;
+import dev.drover.engine.run.Stop;
+import io.temporal.api.enums.v1.WorkflowIdConflictPolicy;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowClientOptions;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.serviceclient.WorkflowServiceStubs;
+import io.temporal.worker.WorkerFactory;
+import io.temporal.worker.WorkerOptions;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A connection to Temporal, by which runs are begun and a worker joins the pool. */
+public final class Cluster implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Cluster.class);
+
+  /** How often a worker makes sure that Temporal still knows of each of its runs. */
+  private static final Duration REMINDER = Duration.ofSeconds(10);
+
+  /** One for each stage, and one for a repeat of it. */
+  private static final int STAGE_SLOTS = 4;
+
+  private final WorkflowClient client;
+  private final Deque<Runnable> closing = new ConcurrentLinkedDeque<>();
+
+  Cluster(WorkflowClient client) {
+    this.client = client;
+  }
+
+  /**
+   * Connects.
+   *
+   * @throws FatalException if the server or the namespace cannot be reached
+   */
+  public static Cluster connect(TemporalAddress address) {
+    WorkflowServiceStubs stubs = Channel.open(address);
+    Cluster cluster =
+        new Cluster(
+            WorkflowClient.newInstance(
+                stubs,
+                WorkflowClientOptions.newBuilder().setNamespace(address.namespace()).build()));
+    cluster.closing.push(stubs::shutdownNow);
+    return cluster;
+  }
+
+  /** Hands a run to the pool, or finds the same one going already. */
+  public PooledRun submit(
+      Engine engine, MigrationMap map, Inputs inputs, RunOptions options, String queue) {
+    PooledRun run = PooledRun.submit(engine, map, inputs, options, queue);
+    try {
+      begin(run.submission());
+    } catch (RuntimeException e) {
+      log.warn(
+          "Temporal did not take the run ({}). The workers will offer it again.",
+          DroverException.reason(e));
+    }
+    return run;
+  }
+
+  /** Makes this process one of the pool's workers, until the cluster is closed. */
+  public void join(Engine engine, PoolWorker.Settings settings) {
+    WorkerFactory workflows = WorkerFactory.newInstance(client);
+    workflows
+        .newWorker(
+            settings.queue(),
+            // On a busy machine, loading its classes can take a workflow longer than the usual
+            // second.
+            WorkerOptions.newBuilder().setDefaultDeadlockDetectionTimeout(8000).build())
+        .registerWorkflowImplementationTypes(SlidingWindow.class);
+    closing.push(workflows::shutdownNow);
+    workflows.start();
+    closing.push(new PoolWorker(engine, settings, this::serve)::close);
+  }
+
+  static String workflowId(Pool.Submission submission) {
+    return "drover-" + submission.run() + "-" + submission.token();
+  }
+
+  /** Starts the run's workflow, unless that is going. */
+  private void begin(Pool.Submission submission) {
+    RunWorkflow workflow =
+        client.newWorkflowStub(
+            RunWorkflow.class,
+            WorkflowOptions.newBuilder()
+                .setWorkflowId(workflowId(submission))
+                .setTaskQueue(submission.queue())
+                .setWorkflowIdConflictPolicy(
+                    WorkflowIdConflictPolicy.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING)
+                .build());
+    try {
+      WorkflowClient.start(workflow::run, 0);
+    } catch (WorkflowExecutionAlreadyStarted going) {
+      log.trace("A server that knows no conflict policy has the run already", going);
+    }
+  }
+
+  /** On a thread of its own, since a call to a server that is down may take a minute to fail. */
+  private Runnable serve(Share share) {
+    Stop withdrawn = new Stop();
+    Thread thread =
+        new Thread(() -> serve(share, withdrawn), "temporal-" + share.submission().run());
+    thread.setDaemon(true);
+    thread.start();
+    return () -> {
+      withdrawn.abort();
+      thread.interrupt();
+    };
+  }
+
+  private void serve(Share share, Stop withdrawn) {
+    WorkerFactory activities = WorkerFactory.newInstance(client);
+    String id = workflowId(share.submission());
+    activities
+        .newWorker(SlidingWindow.stageQueue(id), slots(STAGE_SLOTS))
+        .registerActivitiesImplementations(new ShareActivities(share));
+    activities
+        .newWorker(SlidingWindow.batchQueue(id), slots(share.slots()))
+        .registerActivitiesImplementations(new ShareActivities(share));
+    boolean reached = true;
+    do {
+      try {
+        activities.start();
+        begin(share.submission());
+        reached = true;
+      } catch (RuntimeException e) {
+        if (reached && !withdrawn.draining()) {
+          log.warn(
+              "Temporal does not answer ({}). No batch starts until it does.",
+              DroverException.reason(e));
+        }
+        reached = false;
+      }
+    } while (!withdrawn.awaitDraining(reached ? REMINDER : Duration.ofSeconds(1)));
+    activities.shutdown();
+  }
+
+  private static WorkerOptions slots(int count) {
+    return WorkerOptions.newBuilder()
+        .setMaxConcurrentActivityExecutionSize(count)
+        .setMaxHeartbeatThrottleInterval(Duration.ofSeconds(2))
+        .build();
+  }
+
+  @Override
+  public void close() {
+    closing.forEach(Runnable::run);
+  }
+}
