@@ -61,7 +61,7 @@ final class FolderListing {
     try {
       return before == null ? firstPage() : laterPage(before);
     } catch (ItemException e) {
-      listing.failed(Item.of(id + ";").withLabel("The folder " + folder).withGroup(group), e);
+      listing.failed(folderItem(""), e);
       return Optional.empty();
     }
   }
@@ -210,13 +210,18 @@ final class FolderListing {
     int lacking = expected - arrived - expunged;
     if (lacking > 0) {
       listing.failed(
-          Item.of(id + ";" + validity + ";after " + after)
-              .withLabel("The folder " + folder)
-              .withGroup(group),
+          folderItem(";after " + after),
           new ItemException(
               "short-listing",
               "The server counts %d more in the folder %s than it lists%s. Run again; if that does not help, have the mailbox repaired."
                   .formatted(lacking, folder, refusal)));
     }
+  }
+
+  /**
+   * Its key starts as no message's does, or it would pass for an earlier numbering of the folder.
+   */
+  private Item folderItem(String part) {
+    return Item.of("%folder;" + id + part).withLabel("The folder " + folder).withGroup(group);
   }
 }

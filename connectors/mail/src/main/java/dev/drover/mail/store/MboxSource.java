@@ -237,8 +237,11 @@ record MboxSource(
     return relative.replace("%", "%25").replace(";", "%3B").replace("+", "%2B");
   }
 
+  /**
+   * Its key starts as no message's does, or it would pass for an earlier generation of the file.
+   */
   private Item whole(Path entry) {
-    return Item.of(name(entry) + ";")
+    return Item.of(";" + name(entry))
         .withLabel(entry.toString())
         .withGroup(Item.Group.of(name(entry)));
   }

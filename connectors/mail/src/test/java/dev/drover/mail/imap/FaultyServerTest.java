@@ -225,6 +225,7 @@ class FaultyServerTest extends ImapFixture {
         .contains("counts 1 more in the folder \"INBOX\"");
     meddler.onResponse(UnaryOperator.identity());
     assertThat(map.complete().delivered()).isEqualTo(1);
+    assertThat(map.warnings()).isEmpty();
   }
 
   @Test

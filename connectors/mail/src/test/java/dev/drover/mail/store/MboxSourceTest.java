@@ -119,6 +119,7 @@ class MboxSourceTest {
     assertThat(map.run().failed()).isEqualTo(2);
 
     assertThat(written()).containsExactly("damaged/1.eml");
+    assertThat(map.warnings()).isEmpty();
     assertThat(map.report())
         .map(ReportLine::error)
         .anyMatch(it -> it != null && it.contains("The first 26 bytes"));
