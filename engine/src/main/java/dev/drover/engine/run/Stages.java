@@ -101,6 +101,11 @@ final class Stages {
     execution.ledger().batches().clear(execution.job());
     RunRecord run = execution.ledger().runs().get(execution.run());
     checkBalance(execution, run.summary());
+    if (run.summary().goneFromSource() > 0) {
+      // What seemed gone may have turned up under a new number since.
+      long gone = execution.ledger().items().closeListing(execution.job(), run.id());
+      execution.ledger().runs().listedAll(run.id(), gone);
+    }
     if (execution.options().rehearsal() == null) {
       boolean complete = execution.ledger().items().allSettled(execution.job()) && run.listedAll();
       for (Step step : execution.map().sinks()) {
