@@ -1,0 +1,66 @@
+package dev.drover.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.drover.api.Digest;
+import dev.drover.testkit.TestMap;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Opens a ledger that format 1 wrote. Its one run listed six items: item001 failed, item002 is in
+ * doubt though it did arrive, item005 is pending, and the rest were delivered with a child each.
+ */
+class StoredFormatTest {
+  @TempDir Path folder;
+
+  @Test
+  void aLedgerOfFormatOneIsReadAndResumed() throws IOException {
+    Server from = new Server("old-source", 6);
+    Server to = new Server("old-target", 0);
+    TestMap map =
+        TestMap.of(
+                folder,
+                TestMap.type("FakeSource", "connection", "from"),
+                List.of(TestMap.type("Split"), EngineCase.SINK))
+            .with("batchSize", 1)
+            .with(
+                "connections",
+                Map.of(
+                    "from",
+                    TestMap.type("FakeLink", "server", from.name),
+                    "to",
+                    TestMap.type("FakeLink", "server", to.name)));
+    Path fixture = Path.of("src/test/resources/ledger-format-1.db");
+    Files.copy(fixture, Files.createDirectories(folder.resolve("state")).resolve("ledger.db"));
+    Stream.of("item000", "item002", "item003", "item004")
+        .forEach(key -> to.target.addAll(List.of(key, key + "#1")));
+
+    assertThat(map.report())
+        .map(line -> line.key() + " " + line.state() + " " + line.runId())
+        .containsExactly(
+            "item000 delivered first",
+            "item000#1 delivered first",
+            "item001 failed first",
+            "item002 inDoubt first",
+            "item003 delivered first",
+            "item003#1 delivered first",
+            "item004 delivered first",
+            "item004#1 delivered first",
+            "item005 pending first");
+    assertThat(map.report().get(0).sha256())
+        .isEqualTo(Digest.of("item000".getBytes(UTF_8)).sha256());
+
+    map.complete();
+    assertThat(from.reads).containsExactlyInAnyOrder("item001", "item002", "item005");
+    assertThat(to.target).hasSize(12).doesNotHaveDuplicates();
+    assertThat(map.verify().same()).isEqualTo(12);
+  }
+}
