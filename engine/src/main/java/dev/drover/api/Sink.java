@@ -75,6 +75,11 @@ public non-sealed interface Sink extends Connector {
     return Integer.MAX_VALUE;
   }
 
+  /** A content as this sink stores it, and so as its receipt hashes it, if it has to alter any. */
+  default Bytes asStored(Bytes content) {
+    return content;
+  }
+
   /** False if this sink never opens a content. */
   default boolean readsContent() {
     return true;

@@ -136,7 +136,8 @@ final class Staging implements Chain.Sinks, AutoCloseable {
         "The source has renumbered \"%s\". Drover matches its items to earlier deliveries by hash, and copies only what is new."
             .formatted(item.group().name()));
     Bytes bytes = document.primary().orElseThrow().bytes();
-    Digest digest = station.call(step.label(), () -> station.spools().of(bytes).digest());
+    Digest digest =
+        station.call(step.label(), () -> station.spools().of(step.sink().asStored(bytes)).digest());
     Source.Numbering numbering = execution.map().source().numbering(item).orElseThrow();
     execution
         .ledger()

@@ -19,7 +19,11 @@ import java.util.stream.Stream;
  * @param byLabels whether these are the three Gmail folders that hold each message once
  */
 record FolderChoice(List<Folder> folders, boolean byLabels) {
+  /** The capability by which Gmail is known. */
+  static final String GMAIL = "X-GM-EXT-1";
+
   private static final int MOST_SHOWN = 30;
+  private static final String BY_LABELS = "by labels";
   private static final List<String> GMAIL_USES = List.of("All", "Junk", "Trash");
 
   static FolderChoice of(
@@ -59,14 +63,36 @@ record FolderChoice(List<Folder> folders, boolean byLabels) {
     }
     chosen.removeAll(left);
     // Leaving out a label cannot be done in All Mail, so the folders are then read one by one.
-    boolean byLabels =
+    boolean possible =
         included.isEmpty()
-            && session.offers("X-GM-EXT-1")
+            && session.offers(GMAIL)
             && chosen.stream().anyMatch(folder -> folder.use().equals("All"))
             && left.stream().allMatch(folder -> GMAIL_USES.contains(folder.use()));
+    boolean byLabels = keepMode(possible, context);
     return new FolderChoice(
         chosen.stream().filter(folder -> !byLabels || GMAIL_USES.contains(folder.use())).toList(),
         byLabels);
+  }
+
+  /**
+   * The two ways of reading Gmail give different keys, so a job that changed would copy all again.
+   */
+  private static boolean keepMode(boolean possible, Context context) {
+    boolean byLabels = context.memory().get(BY_LABELS).map(Boolean::parseBoolean).orElse(possible);
+    if (byLabels && !possible) {
+      throw new FatalException(
+          "Earlier runs read this Gmail account by its labels, and reading it by folder would copy its mail again. Remove \"folders\", exclude no label and show All Mail in IMAP; or rename the map to start anew.");
+    }
+    if (possible && !byLabels) {
+      context.warn(
+          "Earlier runs read this Gmail account folder by folder, so this one does too, and downloads a message once for each label. Rename the map to start anew by labels.");
+    }
+    return byLabels;
+  }
+
+  /** Binds the job's later runs to this way of reading. */
+  void remember(Context context) {
+    context.memory().putIfAbsent(BY_LABELS, String.valueOf(byLabels));
   }
 
   /** Letter case and Unicode form count only where they tell folders apart. */

@@ -117,6 +117,9 @@ final class FolderListing {
       } else {
         search(range);
       }
+    } else if (criteria.isEmpty()) {
+      // All these lie in the range of the page before, which must have listed them.
+      require(end, before.sequence());
     }
     return end == open.messages()
         ? Optional.empty()

@@ -38,6 +38,8 @@ final class ImapSession implements AutoCloseable {
     void hear(IMAPResponse response) throws IOException;
   }
 
+  private static final int MOST_OPENINGS = 4;
+
   private final Wire wire;
   private final String account;
   private final int fetchSize;
@@ -45,11 +47,23 @@ final class ImapSession implements AutoCloseable {
   private final ByteRate rate;
   private final Set<String> unanswered = new HashSet<>();
   private final Map<Class<?>, Object> notes = new HashMap<>();
+  private final Map<String, Integer> openings;
+  private String lastTry = "";
   private boolean windows;
   private boolean broken;
   private @Nullable OpenFolder folder;
 
-  ImapSession(Wire wire, String account, SessionProperties properties, ByteRate rate) {
+  /**
+   * {@code openings} counts, for all the account's sessions, the failed tries at each folder since
+   * it last opened.
+   */
+  ImapSession(
+      Wire wire,
+      String account,
+      SessionProperties properties,
+      ByteRate rate,
+      Map<String, Integer> openings) {
+    this.openings = openings;
     this.wire = wire;
     this.account = account;
     this.rate = rate;
@@ -159,6 +173,15 @@ final class ImapSession implements AutoCloseable {
     if (response.isTagged()) {
       unanswered.remove(response.getTag());
     }
+    if (response.isTagged() && !response.isOK() && Refusals.isUnavailable(response)) {
+      // Not as throttling, which never runs out of tries: one message must not hold up the rest.
+      if (response.getTag().equals(lastTry)) {
+        return response;
+      }
+      broken = true;
+      throw new TransientException(
+          "%s cannot do it now (%s).".formatted(account, Refusals.text(response)));
+    }
     if (response.isBYE() || (response.isTagged() && !response.isOK())) {
       DroverException failure =
           Refusals.passing(account, response)
@@ -229,15 +252,23 @@ final class ImapSession implements AutoCloseable {
     settle();
     folder = null;
     String tag = send(command, wanted.argument());
+    lastTry = openings.getOrDefault(wanted.wireName(), 0) + 1 >= MOST_OPENINGS ? tag : "";
     sendMore.run();
     List<IMAPResponse> responses = new ArrayList<>();
-    IMAPResponse reply = await(tag, responses::add);
+    IMAPResponse reply;
+    try {
+      reply = await(tag, responses::add);
+    } catch (TransientException e) {
+      openings.merge(wanted.wireName(), 1, Integer::sum);
+      throw e;
+    }
     if (!reply.isOK()) {
       throw new ItemException(
           OpenFolder.UNOPENED,
           "The folder %s cannot be opened (%s). Check that it exists and that the account may use it."
               .formatted(wanted, Refusals.text(reply)));
     }
+    openings.remove(wanted.wireName());
     folder = OpenFolder.of(wanted, responses);
     return folder;
   }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.SSLException;
 import org.eclipse.angus.mail.iap.ProtocolException;
 import org.eclipse.angus.mail.iap.Response;
@@ -26,6 +27,8 @@ final class Login {
   private final SessionProperties properties;
   private final String account;
   private final @Nullable AccessTokens tokens;
+  private final Map<String, Integer> openings = new ConcurrentHashMap<>();
+  private volatile boolean hasWorked;
 
   Login(MailBoxProvider.Options options, SessionProperties properties, String account) {
     this.options = options;
@@ -45,7 +48,8 @@ final class Login {
       if (properties.isOn("compress.enable") && wire.hasCapability("COMPRESS=DEFLATE")) {
         wire.deflate();
       }
-      ImapSession session = new ImapSession(wire, account, properties, rate);
+      ImapSession session = new ImapSession(wire, account, properties, rate, openings);
+      hasWorked = true;
       wire = null;
       return session;
     } catch (ProtocolException e) {
@@ -83,7 +87,10 @@ final class Login {
       send(wire, mechanism, secret.reveal());
     } catch (ProtocolException e) {
       Response reply = e.getResponse();
-      if (reply == null || reply.isSynthetic() || Refusals.passing(account, reply).isPresent()) {
+      if (reply == null
+          || reply.isSynthetic()
+          || (reply.isBYE() && hasWorked)
+          || Refusals.passing(account, reply).isPresent()) {
         throw e;
       }
       if (tokens != null && tokens.rejected(secret)) {

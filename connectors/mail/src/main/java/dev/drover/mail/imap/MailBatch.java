@@ -47,6 +47,7 @@ final class MailBatch implements Sink.Batch {
   public Receipt stage(Write write) throws IOException {
     Document message = write.document();
     Bytes content = Messages.require(message).bytes();
+    Messages.warnOfOtherFolders(message, context);
     List<String> flags = Outgoing.flags(message, context);
     Receipt previous = write.previous().orElse(null);
     if (previous != null && !write.contentChanged() && !write.repair()) {
@@ -54,6 +55,11 @@ final class MailBatch implements Sink.Batch {
     }
     TargetFolders.Target target = folders.open(folders.of(message, session), session);
     OpenFolder opened = target.opened();
+    if (!opened.folder().use().isEmpty() && !opened.folder().path().equals(message.folder())) {
+      context.warn(
+          "Mail from \"%s\" goes to %s, the target's folder for that use. Set matchSpecialUse to false to keep them apart."
+              .formatted(String.join("/", message.folder()), opened.folder()));
+    }
     Spool bytes = context.spool(() -> new CrlfStream(content.open()));
     Outgoing.requireRoom(bytes.size(), session);
     Digest digest = bytes.digest();
@@ -94,7 +100,7 @@ final class MailBatch implements Sink.Batch {
         .add(
             new Copies.Change(
                 copy,
-                FlagChange.between(copy.flags(), flags),
+                FlagChange.between(copy.flags(), flags).withoutDeletion(),
                 () -> write.delivered(receipt),
                 write::failed));
     return receipt;
@@ -147,12 +153,13 @@ final class MailBatch implements Sink.Batch {
           };
       List<String> gained =
           FlagChange.between(twin.attributes().flags, message.keptFlags()).added();
-      // Marking the user's own message as deleted would have the next expunge take it.
-      List<String> harmless =
-          gained.stream().filter(flag -> !flag.equalsIgnoreCase(Copies.DELETED)).toList();
+
       gains.add(
           new Copies.Change(
-              copy, new FlagChange(harmless, List.of()), done, message.write()::failed));
+              copy,
+              new FlagChange(gained, List.of()).withoutDeletion(),
+              done,
+              message.write()::failed));
     }
     if (!gains.isEmpty()) {
       copies.change(gains);

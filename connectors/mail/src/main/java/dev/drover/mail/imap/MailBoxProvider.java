@@ -131,6 +131,15 @@ final class MailBoxProvider implements Connection<ImapSession> {
     return advice;
   }
 
+  /** How many bytes the byte rate lets through in that time. */
+  long bytesIn(Duration time) {
+    ByteSize rate = options.byteRate();
+    return rate == null
+        ? Long.MAX_VALUE
+        : (long)
+            (rate.bytes() * (double) time.toMillis() / (double) options.byteRatePer().toMillis());
+  }
+
   Optional<String> fetchSizeAdvice() {
     int fetchSize = properties.fetchSize();
     if (fetchSize >= SessionProperties.ADVISED_FETCH_SIZE) {

@@ -1,5 +1,6 @@
 package dev.drover.mail.imap;
 
+import dev.drover.api.Bytes;
 import dev.drover.api.Claims;
 import dev.drover.api.Content;
 import dev.drover.api.Context;
@@ -70,10 +71,16 @@ final class MailSink implements Sink {
   }
 
   @Override
+  public Bytes asStored(Bytes content) {
+    return () -> new CrlfStream(content.open());
+  }
+
+  @Override
   public Receipt rehearse(Write write, Context context) throws IOException {
     Content content = Messages.require(write.document());
     ImapSession session = session(context);
     Outgoing.requireRoom(content.size(), session);
+    Messages.warnOfOtherFolders(write.document(), context);
     context.warn(
         "A rehearsal cannot tell which messages "
             + location()

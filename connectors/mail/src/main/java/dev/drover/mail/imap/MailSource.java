@@ -77,6 +77,9 @@ final class MailSource implements Source {
       chosen = null;
     }
     FolderChoice choice = choice(context);
+    if (cursor == null && session(context).offers(FolderChoice.GMAIL)) {
+      choice.remember(context);
+    }
     List<Folder> all = choice.folders();
     int index = 0;
     FolderListing.Progress progress = null;

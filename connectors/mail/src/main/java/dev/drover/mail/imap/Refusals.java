@@ -22,6 +22,9 @@ final class Refusals {
       Pattern.compile(
           "\\[INUSE]|authenticated but not connected|AccessTokenExpired", Pattern.CASE_INSENSITIVE);
 
+  private static final Pattern UNAVAILABLE =
+      Pattern.compile("\\[(UNAVAILABLE|INUSE)]|Server Unavailable", Pattern.CASE_INSENSITIVE);
+
   private static final Pattern BACK_OFF = Pattern.compile("Backoff Time: (\\d{1,9}) milli");
   private static final int LONGEST_TEXT = 300;
 
@@ -37,6 +40,13 @@ final class Refusals {
           TransientException.throttled("%s is throttling (%s).".formatted(account, text), wait));
     }
     return STALE.matcher(text).find() ? Optional.of(ended(account, reply)) : Optional.empty();
+  }
+
+  /** Whether it says only that the thing asked for cannot be had now, which may last. */
+  static boolean isUnavailable(Response reply) {
+    String text = text(reply);
+    Matcher unavailable = UNAVAILABLE.matcher(text);
+    return unavailable.find() && !THROTTLING.matcher(unavailable.replaceAll("")).find();
   }
 
   static TransientException ended(String account, Response reply) {

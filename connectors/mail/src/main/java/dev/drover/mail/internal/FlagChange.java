@@ -12,6 +12,11 @@ public record FlagChange(List<String> added, List<String> removed) {
     return new FlagChange(without(after, before), without(before, after));
   }
 
+  /** Marking a delivered message as deleted would have the next expunge take it. */
+  public FlagChange withoutDeletion() {
+    return new FlagChange(without(added, List.of("\\Deleted")), removed);
+  }
+
   public List<String> applyTo(List<String> flags) {
     return Stream.concat(without(flags, removed).stream(), without(added, flags).stream()).toList();
   }

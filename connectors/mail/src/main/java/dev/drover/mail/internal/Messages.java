@@ -1,6 +1,7 @@
 package dev.drover.mail.internal;
 
 import dev.drover.api.Content;
+import dev.drover.api.Context;
 import dev.drover.api.Document;
 import dev.drover.api.ItemException;
 import java.time.Instant;
@@ -57,6 +58,14 @@ public final class Messages {
                         + " is not a mail message, so no mailbox can hold it. Put this sink before"
                         + " AttachmentExtractor, or give it \"when\": \"mimeType =="
                         + " 'message/rfc822'\"."));
+  }
+
+  /** For a store that files a message in one folder, and has nowhere to keep labels. */
+  public static void warnOfOtherFolders(Document document, Context context) {
+    if (!document.otherFolders().isEmpty()) {
+      context.warn(
+          "Some messages have several labels, and are filed under one only. For a copy under each, start anew with a FolderCopies step before the sink.");
+    }
   }
 
   /** Its flags and keywords, without the one that only a server may set. */

@@ -28,7 +28,10 @@ final class Headers {
   /** Reads a message's header, passing over lines that are no field, and stands on its body. */
   static Headers ofMessage(Lines lines, Allowance allowance, Consumer<String> warnings)
       throws IOException, Allowance.Exceeded {
-    if (lines.startsWith("From ") && !lines.startsWith("From :")) {
+    // Conversions from mbox leave a separator, and Outlook a title.
+    if ((lines.startsWith("From ") && !lines.startsWith("From :"))
+        || lines.startsWith(">From ")
+        || lines.startsWith("Microsoft Mail Internet Headers")) {
       lines.skipLine();
     }
     return read(lines, () -> false, true, allowance, warnings);

@@ -38,6 +38,10 @@ final class Outline {
     try (InputStream in = message.open()) {
       Outline outline = new Outline(message, new Lines(in), allowance, warnings);
       Headers headers = Headers.ofMessage(outline.lines, allowance, warnings);
+      if (headers.isEmpty()) {
+        warnings.accept(
+            "A message does not begin with headers, so any attachments in it may have been missed.");
+      }
       outline.entity(headers, new Place("", depth, "", null));
       return outline.parts;
     }

@@ -31,7 +31,7 @@ final class TransferEncoding {
 
   /**
    * Goes on after padding, since some writers encode a file piece by piece, but ends at text that
-   * follows it, such as a mailing list's footer.
+   * follows padding or an empty line, such as a mailing list's footer.
    */
   private static final class Base64Decoder extends LineDecoder {
     private static final String ALPHABET =
@@ -42,6 +42,8 @@ final class TransferEncoding {
     private int bits;
     private int bitCount;
     private boolean padded;
+    private boolean begun;
+    private boolean afterGap;
 
     Base64Decoder(InputStream in) throws IOException {
       super(in);
@@ -52,6 +54,11 @@ final class TransferEncoding {
       if (padded && line.startsLine() && !goesOn(line.text().strip())) {
         return END;
       }
+      if (afterGap && !line.text().isBlank() && !DATA.matcher(line.text().strip()).matches()) {
+        return END;
+      }
+      afterGap = begun && line.isEmptyLine();
+      begun |= line.length() > 0;
       int count = 0;
       int i = 0;
       for (int length = line.length(); bitCount == 0 && i + 4 <= length; i += 4) {

@@ -82,6 +82,7 @@ final class MaildirBatch implements Sink.Batch {
     Document message = write.document();
     MaildirFolder folder = folder(sink.directoryOf(message));
     create(folder.directory());
+    Messages.warnOfOtherFolders(message, context);
     List<String> flags = Messages.flags(message);
     Receipt previous = write.previous().orElse(null);
     Path old = null;
@@ -95,7 +96,7 @@ final class MaildirBatch implements Sink.Batch {
       }
       if (old != null) {
         List<String> before = Messages.strings(Json.object(previous.detail()).get("flags"));
-        flags = FlagChange.between(before, flags).applyTo(oldFolder.flags(old));
+        flags = FlagChange.between(before, flags).withoutDeletion().applyTo(oldFolder.flags(old));
         if (intact && !write.contentChanged()) {
           Path renamed = file(folder, MaildirFolder.uniqueName(old), flags);
           Receipt intent =
@@ -134,7 +135,8 @@ final class MaildirBatch implements Sink.Batch {
               + digest.size();
       Path target = file(folder, name, flags);
       Receipt intent = Receipt.of(target.toString(), digest);
-      Path there = old == null ? folder.find(target).orElse(null) : null;
+      Path there =
+          old == null && sink.mayHold(folder, target) ? folder.find(target).orElse(null) : null;
       if (there != null) {
         if (!MaildirSink.holds(there, intent)) {
           throw ItemException.conflict(there.toString());

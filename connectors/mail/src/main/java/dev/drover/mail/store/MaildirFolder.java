@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,19 @@ final class MaildirFolder {
 
   Path directory() {
     return directory;
+  }
+
+  /** The sorted hash codes of its messages' unique names. */
+  int[] nameHashes() throws IOException {
+    IntStream.Builder hashes = IntStream.builder();
+    for (String holder : HOLDERS) {
+      if (!Files.notExists(directory.resolve(holder))) {
+        try (Stream<Path> entries = Files.list(directory.resolve(holder))) {
+          entries.forEach(each -> hashes.add(uniqueName(each).hashCode()));
+        }
+      }
+    }
+    return hashes.build().sorted().toArray();
   }
 
   /** Where the message is now that was once in this file. */

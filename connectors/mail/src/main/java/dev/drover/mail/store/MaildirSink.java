@@ -23,21 +23,46 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A receipt's target is the file as it was named when written. Its detail has the {@code flags}
  * delivered, and the file that it {@code replaces}, if any.
  */
 @Description("Writes messages into a Maildir++ that Dovecot can serve, with flags and keywords.")
-record MaildirSink(
-    @Option("The Maildir, which is created if it is missing. INBOX is its top.") Path directory,
-    @Option(value = "The mail folder of each message.", fallback = "${folder}") Template folder)
-    implements Sink {
+final class MaildirSink implements Sink {
+  record Options(
+      @Option("The Maildir, which is created if it is missing. INBOX is its top.") Path directory,
+      @Option(value = "The mail folder of each message.", fallback = "${folder}")
+          Template folder) {}
+
+  private final Path directory;
+  private final Template folder;
+
+  /** By folder, the sorted hash codes of the messages' names when the run first came to it. */
+  private final Map<Path, int[]> earlierNames = new ConcurrentHashMap<>();
+
+  MaildirSink(Options options) {
+    directory = options.directory();
+    folder = options.folder();
+  }
+
+  /** False if the folder surely did not hold this message before the run. It spares a listing. */
+  boolean mayHold(MaildirFolder place, Path file) throws IOException {
+    int[] names = earlierNames.get(place.directory());
+    if (names == null) {
+      names = place.nameHashes();
+      earlierNames.put(place.directory(), names);
+    }
+    return Arrays.binarySearch(names, MaildirFolder.uniqueName(file).hashCode()) >= 0
+        || Files.exists(file);
+  }
 
   @Override
   public String location() {

@@ -320,5 +320,30 @@ class FaultyServerTest extends ImapFixture {
         .containsEntry("labels", List.of("A (b)/c", "Important", "Inbox", "Sent", "Été"));
     assertThat(first.otherFolders())
         .containsExactly(List.of("Sent"), List.of("A (b)", "c"), List.of("Été"));
+    assertThat(failure(reading(meddled(), "folders", List.of("INBOX")))).contains("by its labels");
+  }
+
+  @Test
+  void aListingThatIsCutShortWithoutUidNextIsAFailure() {
+    account.add(many(3));
+    meddler.onResponse(
+        response ->
+            response.contains("[UIDNEXT") || response.startsWith("* 3 FETCH (UID 3 FLAGS")
+                ? ""
+                : response);
+
+    assertThat(inWindows().run().failed()).isEqualTo(1);
+  }
+
+  @Test
+  void aFolderThatStaysUnavailableFailsAlone() {
+    List<Mail> mail = account.add(Mail.of("Locked", "one"), Mail.of("Open", "two"));
+    meddler.onCommand(command -> command.replace("EXAMINE Locked", "EXAMINE Elsewhere"));
+    meddler.onResponse(
+        response -> response.replaceFirst(" NO .*Elsewhere", " NO [UNAVAILABLE] Later"));
+
+    assertThat(inWindows().run().failed()).isEqualTo(1);
+
+    assertCaptured(mail.subList(1, 2));
   }
 }

@@ -12,6 +12,7 @@ import dev.drover.mail.Dovecot;
 import dev.drover.testkit.TestMap;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -332,5 +333,36 @@ class MailSinkTest extends ImapFixture {
     copying(source).complete();
 
     assertHolds(many(5));
+  }
+
+  @Test
+  void aMarkOfDeletionDoesNotFollow() {
+    source.add(TWIN);
+    copying(source).complete();
+    source.run("INBOX", "STORE 1 +FLAGS (\\Deleted \\Seen)");
+
+    copying(source).complete();
+
+    assertHolds(List.of(TWIN.withFlags("\\Seen")));
+  }
+
+  @Test
+  void aCompactedMboxWithUnixLineEndsIsNotAppendedAgain() throws IOException {
+    Path mbox = folder.resolve("Inbox");
+    String kept = "From a\nSubject: kept\n\nText\n\n";
+    TestMap map =
+        copying(source)
+            .with("source", TestMap.type("MboxSource", "path", mbox))
+            .with("connections", Map.of("to", meddled()));
+    Files.writeString(mbox, "From a\nSubject: deleted\n\nText\n\n" + kept);
+    map.complete();
+    Files.writeString(mbox, kept);
+
+    map.complete();
+
+    assertThat(account.mail())
+        .map(Mail::text)
+        .containsExactlyInAnyOrder(
+            "Subject: deleted\r\n\r\nText\r\n", "Subject: kept\r\n\r\nText\r\n");
   }
 }

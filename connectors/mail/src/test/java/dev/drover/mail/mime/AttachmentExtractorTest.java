@@ -90,6 +90,7 @@ class AttachmentExtractorTest {
         Arguments.of("BASE64", "QU\nJD R\nA", "ABCD"),
         Arguments.of("base64", "QQ==\nQkM=\nRA==", "ABCD"),
         Arguments.of("base64", "QQ==\n\n-- \nThe list's footer", "A"),
+        Arguments.of("base64", "QUJD\n\nREVG\n\n-- \nThe footer", "ABCDEF"),
         Arguments.of("base64", base64(longText), longText),
         Arguments.of("quoted-printable", "a=3Db  \nc= \nd=0A=e9 1=2", "a=b\ncd\n\u00e9 1=2"),
         Arguments.of("quoted-printable", "a=\r\nb\r\nc", "ab\r\nc"),

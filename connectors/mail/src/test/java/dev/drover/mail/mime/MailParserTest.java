@@ -166,7 +166,11 @@ class MailParserTest {
   @Test
   void findsTheHeadersOfFilesAsProgramsSaveThem() {
     for (String start :
-        List.of("\u00ef\u00bb\u00bf", "From - Fri Jul  9 19:12:46 2021\n", "A: b\nstray\n")) {
+        List.of(
+            "\u00ef\u00bb\u00bf",
+            "From - Fri Jul  9 19:12:46 2021\n",
+            ">From a\n",
+            "A: b\nstray\n")) {
       assertThat(Applied.toBytes(PARSER, start + "Subject: s\n\n").properties())
           .containsEntry("subject", "s");
     }
