@@ -124,6 +124,9 @@ final class ImapSession implements AutoCloseable {
 
   /** As {@link #send}, leaving the line to be continued. */
   String begin(String command, @Nullable Argument arguments) {
+    if (broken) {
+      throw new TransientException("The session on " + account + " has been lost.");
+    }
     try {
       String tag = wire.begin(command, arguments);
       if (logged) {

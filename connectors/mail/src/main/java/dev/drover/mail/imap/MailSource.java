@@ -69,6 +69,15 @@ final class MailSource implements Source {
     return options.connection().account();
   }
 
+  /** Choosing the folders finds a misspelt one before any run does. */
+  @Override
+  public List<String> diagnose(Context context) throws IOException {
+    return choice(context).byLabels()
+        ? List.of(
+            "This is Gmail, so each message is read once, from All Mail, Spam or Trash, and filed by its labels.")
+        : List.of();
+  }
+
   /** The cursor is the folder that comes next, and how far it has been listed. */
   @Override
   public @Nullable String list(@Nullable String cursor, Listing listing, Context context)
