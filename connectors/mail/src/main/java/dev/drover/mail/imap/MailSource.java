@@ -8,6 +8,7 @@ import dev.drover.api.Option;
 import dev.drover.api.Source;
 import dev.drover.api.Validation;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -67,6 +68,17 @@ final class MailSource implements Source {
   @Override
   public String location() {
     return options.connection().account();
+  }
+
+  /** Under a byte rate, a batch must be read before a sink's idle session is logged out. */
+  @Override
+  public Pace pace(Pace requested) {
+    long bytes = options.connection().bytesIn(Duration.ofMinutes(5)) / requested.threads();
+    return new Pace(
+        requested.batchSize(),
+        Math.max(1, Math.min(requested.batchBytes(), bytes)),
+        requested.threads(),
+        requested.groups());
   }
 
   /** Choosing the folders finds a misspelt one before any run does. */
