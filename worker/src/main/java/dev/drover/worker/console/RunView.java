@@ -10,7 +10,7 @@ import java.util.Map;
  * @param stoppable whether this worker is seeing it through
  */
 public record RunView(RunRecord record, boolean dryRun, boolean stoppable, boolean stopping) {
-  static RunView of(RunRecord record) {
+  public static RunView of(RunRecord record) {
     return new RunView(record, false, false, false);
   }
 

@@ -1,5 +1,7 @@
 package dev.drover.worker.console.web;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.api.DroverException;
 import dev.drover.api.Secret;
 import dev.drover.engine.map.InvalidMapException;
@@ -7,7 +9,9 @@ import dev.drover.engine.report.Figures;
 import dev.drover.worker.console.Refusal;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
+import io.javalin.http.HttpStatus;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,6 +68,25 @@ final class Errors {
     Failure failure = explain(e);
     request.status(failure.status());
 
-    Api.send(request, Map.of("error", failure.message()));
+    boolean browser = requireNonNullElse(request.header("Accept"), "").contains("text/html");
+    boolean api = request.path().startsWith("/api/") || request.path().equals("/metrics");
+    if (!browser || (api && failure.status() == 401)) {
+      Api.send(request, Map.of("error", failure.message()));
+    } else if (failure.status() == 401) {
+      String wanted =
+          request.path() + (request.queryString() == null ? "" : "?" + request.queryString());
+      request.redirect(
+          Links.with("/login", "next", request.method().equals(HandlerType.GET) ? wanted : ""),
+          HttpStatus.SEE_OTHER);
+    } else {
+      Views.render(
+          request, "trouble", new Views.Trouble(title(failure.status()), failure.message()));
+    }
+  }
+
+  private static String title(int status) {
+    return status == 404
+        ? "Not found"
+        : status < 500 ? "That cannot be done" : "The worker cannot answer";
   }
 }

@@ -21,7 +21,10 @@ import java.util.function.BooleanSupplier;
 
 /** Stands before every route: who is asking, from where, and with how much. */
 public final class Guard {
-  private static final Set<String> OPEN_TO_ALL = Set.of("/healthz", "/login");
+  /** The login page needs it, so anyone may have it. */
+  static final String STYLESHEET = "/assets/console.css";
+
+  private static final Set<String> OPEN_TO_ALL = Set.of("/healthz", "/login", STYLESHEET);
   private static final String BEARER = "Bearer ";
   private static final Map<String, String> HEADERS =
       Map.of(

@@ -45,6 +45,8 @@ public final class WebServer implements AutoCloseable {
               config.routes.before(guard::check);
               Errors.register(config.routes);
               new Api(worker).register(config.routes);
+              new LoginPages(guard).register(config.routes);
+              new Pages(worker).register(config.routes);
             });
     try {
       return new WebServer(address, javalin.start());

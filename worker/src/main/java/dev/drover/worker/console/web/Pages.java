@@ -1,0 +1,259 @@
+package dev.drover.worker.console.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.api.DroverException;
+import dev.drover.api.Secret;
+import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.map.InvalidMapException;
+import dev.drover.engine.map.Outline;
+import dev.drover.engine.map.Parameter;
+import dev.drover.engine.map.Reference;
+import dev.drover.engine.run.RunOptions;
+import dev.drover.worker.console.Finder;
+import dev.drover.worker.console.History;
+import dev.drover.worker.console.Refusal;
+import dev.drover.worker.console.RunDetails;
+import dev.drover.worker.console.RunView;
+import dev.drover.worker.console.ServedMap;
+import dev.drover.worker.console.Worker;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import io.javalin.http.HttpStatus;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The console. Every page and form works without scripts, which only keep it up to date. */
+final class Pages {
+  private static final int FEW_RUNS = 8;
+  private static final String SCRIPT = "text/javascript; charset=utf-8";
+
+  private final Worker worker;
+  private final History history;
+
+  Pages(Worker worker) {
+    this.worker = worker;
+    history = worker.history();
+  }
+
+  void register(RoutesConfig routes) {
+    routes.get(Guard.STYLESHEET, Downloads.resource("console.css", "text/css; charset=utf-8"));
+    routes.get("/assets/console.js", Downloads.resource("console.js", SCRIPT));
+    routes.get(
+        "/assets/htmx.js",
+        Downloads.resource("/META-INF/resources/webjars/htmx.org/2.0.10/dist/htmx.min.js", SCRIPT));
+    routes.get("/", this::overview);
+    routes.get("/maps/{name}", request -> map(request, Map.of(), null));
+    routes.post("/maps/{name}", this::start);
+    routes.get("/runs", this::runs);
+    routes.get("/runs/{runId}", request -> run(request, null));
+    routes.post("/runs/{runId}/stop", action((id, form) -> worker.stop(id, form.flag("now")).id()));
+    routes.post("/runs/{runId}/resume", follow(RunOptions.Mode.RUN));
+    routes.post("/runs/{runId}/retry", follow(RunOptions.Mode.RETRY));
+    routes.post("/runs/{runId}/repair", follow(RunOptions.Mode.REPAIR));
+    routes.post(
+        "/runs/{runId}/verify",
+        action(
+            (id, form) -> {
+              worker.verify(id, form.order(RunOptions.Mode.RUN));
+              return id;
+            }));
+    routes.get(
+        "/runs/{runId}/items",
+        request -> items(request, RunView.of(history.recorded(Api.runId(request)))));
+    routes.get("/runs/{runId}/items/{item}", this::item);
+    routes.get("/search", request -> items(request, null));
+    routes.get("/connectors", this::connectors);
+  }
+
+  private void overview(Context request) {
+    List<Views.MapRow> maps =
+        worker.maps().all().stream()
+            .map(map -> new Views.MapRow(map, history.last(map.name()).orElse(null)))
+            .toList();
+    Views.render(
+        request,
+        "overview",
+        new Views.Overview(
+            worker.maps().path().toString(),
+            worker.ledger(),
+            maps,
+            history.running(),
+            history.runs(null, 0, FEW_RUNS),
+            worker.stranded()));
+  }
+
+  private void map(Context request, Map<String, String> typed, @Nullable String error) {
+    ServedMap map = worker.maps().named(request.pathParam("name"));
+    Flow flow =
+        new Flow(
+            map.outline().steps(),
+            history.last(map.name()).map(run -> history.details(run.id())).orElse(null));
+    Views.render(
+        request,
+        "map",
+        new Views.MapPage(
+            map,
+            fields(map.outline().parameters()),
+            flow,
+            history.runs(map.name(), 0, FEW_RUNS),
+            typed,
+            error));
+  }
+
+  private void start(Context request) {
+    Requests form = Requests.form(request);
+    try {
+      RunView run = worker.start(request.pathParam("name"), form.order(RunOptions.Mode.RUN));
+      request.redirect(Links.run(run.id()), HttpStatus.SEE_OTHER);
+    } catch (Refusal | InvalidMapException | DroverException e) {
+      Errors.Failure failure = Errors.explain(e);
+      Map<String, String> typed = new HashMap<>();
+      request.formParamMap().forEach((name, values) -> typed.put(name, String.join("", values)));
+      map(request.status(failure.status()), typed, failure.message());
+    }
+  }
+
+  private void runs(Context request) {
+    Requests query = Requests.query(request);
+    String map = query.text("map").orElse("");
+    int offset = query.offset(Requests.DEEPEST_OFFSET);
+    int size = query.pageSize();
+    List<RunView> runs = history.runs(map.isEmpty() ? null : map, offset, size + 1);
+    IntFunction<String> link =
+        from -> Links.with("/runs", "map", map, "limit", size, "offset", from);
+    Views.render(
+        request,
+        "runs",
+        new Views.RunList(
+            map,
+            runs.stream().limit(size).toList(),
+            link.apply(offset),
+            offset == 0 ? "" : link.apply(Math.max(0, offset - size)),
+            runs.size() > size && offset + size <= Requests.DEEPEST_OFFSET
+                ? link.apply(offset + size)
+                : ""));
+  }
+
+  private void run(Context request, @Nullable String error) throws IOException {
+    String id = Api.runId(request);
+    RunDetails details = history.details(id);
+    RunRecord record = details.run().record();
+    boolean dry = details.run().dryRun();
+    Optional<Outline> outline = worker.maps().find(record.job().map()).map(ServedMap::outline);
+    String newest = dry ? id : history.newestOfJob(record).summary().runId();
+    Views.render(
+        request,
+        "run",
+        new Views.RunPage(
+            details,
+            new Flow(outline.orElse(Outline.EMPTY).steps(), details),
+            outline.isPresent(),
+            parameters(record, outline.orElse(Outline.EMPTY)),
+            fields(worker.withheld(record)),
+            dry ? null : worker.proof(id),
+            newest.equals(id) ? null : newest,
+            history.logTail(id),
+            error));
+  }
+
+  /** A default that is an expression may have read the environment, so its value is not shown. */
+  private static Map<String, String> parameters(RunRecord run, Outline outline) {
+    Map<String, String> shown = new LinkedHashMap<>();
+    for (Parameter parameter : outline.parameters()) {
+      Object value = run.parameters().get(parameter.name());
+      if (value != null
+          && !parameter.secret()
+          && !requireNonNullElse(parameter.fallback(), "").contains("${")) {
+        shown.put(parameter.name(), Secret.redact(value.toString()));
+      }
+    }
+    return shown;
+  }
+
+  private Handler follow(RunOptions.Mode mode) {
+    return action((id, form) -> worker.follow(id, form.order(mode)).id());
+  }
+
+  /** Acts on a run, and shows the run whose id that gives; or shows the first, with the refusal. */
+  private Handler action(BiFunction<String, Requests, String> act) {
+    return request -> {
+      try {
+        request.redirect(
+            Links.run(act.apply(Api.runId(request), Requests.form(request))), HttpStatus.SEE_OTHER);
+      } catch (Refusal | InvalidMapException | DroverException e) {
+        Errors.Failure failure = Errors.explain(e);
+        run(request.status(failure.status()), failure.message());
+      }
+    };
+  }
+
+  private void items(Context request, @Nullable RunView run) {
+    Requests query = Requests.query(request);
+    String text = query.text("q").orElse("").strip();
+    String state = query.text("state").orElse("");
+    String cause = query.text("cause").orElse("");
+    Finder.Hits hits =
+        run == null && text.isEmpty()
+            ? null
+            : query.items(worker.finder(), run == null ? null : run.record().job());
+    String next =
+        run == null || hits == null || !hits.more() || !text.isEmpty()
+            ? ""
+            : Links.with(
+                Links.run(run.id()) + "/items",
+                "state",
+                state,
+                "cause",
+                cause,
+                "limit",
+                query.pageSize(),
+                "after",
+                hits.items().get(hits.items().size() - 1).id());
+    Views.render(request, "items", new Views.ItemList(run, text, state, cause, hits, next));
+  }
+
+  private void item(Context request) {
+    Requests query = Requests.query(request);
+    int offset = query.offset(Integer.MAX_VALUE);
+    Finder.Found found =
+        worker
+            .finder()
+            .item(
+                history.recorded(Api.runId(request)).job(),
+                Requests.itemId(request),
+                offset,
+                query.pageSize());
+    int shown = offset + found.documents().size();
+    Views.render(
+        request,
+        "item",
+        new Views.ItemPage(
+            found,
+            shown < found.item().receipts()
+                ? Links.with(Links.item(found.item()), "offset", shown)
+                : ""));
+  }
+
+  private void connectors(Context request) {
+    Map<String, List<Reference>> byKind =
+        Stream.concat(Reference.of(worker.maps().catalog()).stream(), Stream.of(Reference.ofMap()))
+            .collect(
+                Collectors.groupingBy(Reference::kind, LinkedHashMap::new, Collectors.toList()));
+    Views.render(request, "connectors", new Views.Connectors(byKind));
+  }
+
+  private List<Field> fields(List<Parameter> parameters) {
+    return parameters.stream().map(each -> Field.of(worker.maps(), each)).toList();
+  }
+}

@@ -1,0 +1,121 @@
+package dev.drover.worker.console.web;
+
+import dev.drover.api.Json;
+import dev.drover.engine.ledger.ItemState;
+import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.report.Figures;
+import dev.drover.worker.console.RunView;
+import dev.drover.worker.console.ServedMap;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The words, figures and shapes that pages make of runs. */
+public final class Show {
+  private static final int BAR_WIDTH = 1000;
+
+  /** So that one failure in a million can be seen. */
+  private static final int THINNEST_FAULT = 4;
+
+  /** A stretch of a progress bar, in thousandths. */
+  public record Stretch(String state, int from, int width) {}
+
+  private Show() {}
+
+  public static String status(RunView run) {
+    if (run.running() && run.stopping()) {
+      return "stopping";
+    }
+    return run.record().interrupted() ? "interrupted" : Json.name(run.summary().status());
+  }
+
+  public static String kind(RunView run) {
+    return run.dryRun() ? "Dry run" : capital(run.record().mode());
+  }
+
+  public static String capital(String words) {
+    return words.isEmpty()
+        ? words
+        : words.substring(0, 1).toUpperCase(Locale.ROOT) + words.substring(1);
+  }
+
+  /** A name as JSON spells it, as a caption. */
+  public static String caption(String name) {
+    return capital(Figures.words(name));
+  }
+
+  public static List<Stretch> bar(RunSummary run) {
+    List<Stretch> stretches = new ArrayList<>();
+    long before = 0;
+    for (ItemState state : ItemState.values()) {
+      long count = run.count(state);
+      if (count > 0 && state != ItemState.PENDING) {
+        int from = (int) (BAR_WIDTH * before / run.listed());
+        before += count;
+        int least = state == ItemState.FAILED || state == ItemState.IN_DOUBT ? THINNEST_FAULT : 0;
+        int width = Math.max(least, (int) (BAR_WIDTH * before / run.listed()) - from);
+        stretches.add(new Stretch(Json.name(state), Math.min(from, BAR_WIDTH - width), width));
+      }
+    }
+    return stretches;
+  }
+
+  /** Such as {@code 1,200 of 5,000 items}. */
+  public static String progress(RunView run) {
+    RunSummary counts = run.summary();
+    return Figures.count(counts.listed() - counts.pending())
+        + " of "
+        + Figures.count(counts.listed(), "item");
+  }
+
+  /** What was written, and how fast. */
+  public static String written(RunView run) {
+    RunSummary counts = run.summary();
+    if (run.dryRun()) {
+      return "A run would write " + Figures.count(counts.documents(), "document");
+    }
+    double seconds = Math.max(0.001, counts.seconds());
+    if (counts.rows() > 0) {
+      return Figures.count(counts.rows(), "row") + " at " + rate(counts.rows(), seconds);
+    }
+    return counts.documents() == 0
+        ? "Nothing written"
+        : "%s, %s at %s/s"
+            .formatted(
+                Figures.count(counts.documents(), "document"),
+                Figures.bytes(counts.bytes()),
+                Figures.bytes(Math.round(counts.bytes() / seconds)));
+  }
+
+  /** The time left; or, once it has ended, the time it took. */
+  public static String time(RunView run) {
+    double seconds = run.summary().seconds();
+    double done = run.record().done();
+    if (!run.running()) {
+      return "took " + Figures.duration(seconds);
+    }
+    if (run.record().mode().equals("run") && !run.record().listedAll()) {
+      return "still listing";
+    }
+    return done > 0
+        ? "about " + Figures.duration(seconds * (1 - done) / done) + " left"
+        : "starting";
+  }
+
+  public static String rate(long count, double seconds) {
+    double rate = count / Math.max(0.001, seconds);
+    return (rate < 10 ? String.format(Locale.ROOT, "%.1f", rate) : Figures.count(Math.round(rate)))
+        + "/s";
+  }
+
+  public static String size(long bytes) {
+    return bytes < 0 ? "unknown" : Figures.bytes(bytes);
+  }
+
+  public static String nextRun(ServedMap map) {
+    return map.nextRun()
+        .map(DateTimeFormatter.ofPattern("EEE d MMM, HH:mm z", Locale.ENGLISH)::format)
+        .orElse("");
+  }
+}

@@ -1,0 +1,8 @@
+@import dev.drover.worker.console.web.Flow
+@param Flow flow
+<div class="flow">
+  @template.part.lane(flow, flow.steps())
+</div>
+@if(flow.bottleneck().isPresent())
+  <p class="advice"><b>Bottleneck:</b> ${flow.bottleneck().get().toString()}</p>
+@endif

@@ -1,0 +1,44 @@
+@import dev.drover.api.Json
+@import dev.drover.engine.proof.Verifier
+@import dev.drover.engine.report.Figures
+@import dev.drover.worker.console.web.*
+@param Views.RunPage page
+!{var proof = page.proof();}
+!{String path = Links.run(page.details().run().id());}
+<section class="card" id="proof">
+  <h2>Proof</h2>
+  @if(proof.running())
+    <p>@template.part.status("running") Reading the targets back…</p>
+  @elseif(proof.result() == null)
+    <p class="quiet">Not verified yet. Verifying reads every target back and compares it with its receipt.</p>
+  @else
+    <p class="verdict ${proof.result().clean() ? "good" : "bad"}">
+      ${Figures.count(proof.result().same())} same, ${Figures.count(proof.result().different())} different,
+      ${Figures.count(proof.result().missing())} missing, ${Figures.count(proof.result().unreadable())} unreadable
+    </p>
+    <small>Verified ${Figures.time(proof.ended())}</small>
+  @endif
+  @if(proof.error() != null)<p class="notice error">${proof.error()}</p>@endif
+  @if(!proof.faults().isEmpty())
+    <ul class="faults" tabindex="0" aria-label="The first differences">
+      @for(Verifier.Fault fault : proof.faults())
+        <li><b>${Show.caption(Json.name(fault.verdict().state()))}</b> ${fault.target()}<small>${fault.verdict().reason()}</small></li>
+      @endfor
+    </ul>
+  @endif
+  @if(page.actionable())
+    <p class="buttons">
+      <button id="verify" form="act" formaction="${path}/verify">Verify</button>
+      @if(proof.repairable())<button id="repair" form="act" formaction="${path}/repair">Deliver these again</button>@endif
+    </p>
+  @endif
+  @if(page.served())
+    <h3>Download the report</h3>
+    <p class="buttons">
+      <a class="button" id="report-html" href="/api${path}/report?format=html">HTML</a>
+      <a class="button" id="report-csv" href="/api${path}/report?format=csv">CSV</a>
+      <a class="button" id="report-jsonl" href="/api${path}/report?format=jsonl">JSON Lines</a>
+      <a class="button" id="report-sums" href="/api${path}/report?format=sha256sum">sha256sum</a>
+    </p>
+  @endif
+</section>

@@ -1,0 +1,3 @@
+@import dev.drover.worker.console.web.Show
+@param String name
+<span class="pill ${name}">${Show.caption(name)}</span>
