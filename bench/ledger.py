@@ -34,6 +34,19 @@ def multiply(ledger: Path) -> None:
         database.execute(f"UPDATE runs SET listed = {ITEMS}, delivered = {ITEMS}, documents = {ITEMS}")
 
 
+def fill(drover: Drover) -> Path:
+    """Makes the ledger, and gives its map."""
+    work = drover.work
+    (work / "share").mkdir()
+    for number in range(FILES):
+        (work / "share" / f"document-{number}.txt").write_text(str(number))
+    map_file = drover.map("large", {"type": "FileSource", "directory": "share"},
+                          [{"type": "FileSink", "directory": "out"}])
+    drover.run(map_file)
+    multiply(work / ".drover" / "ledger.db")
+    return map_file
+
+
 def lines(path: Path) -> int:
     with open(path, "rb") as text:
         return sum(1 for _ in text)
@@ -42,13 +55,7 @@ def lines(path: Path) -> int:
 def main() -> None:
     with scratch() as work:
         drover = Drover(work)
-        (work / "share").mkdir()
-        for number in range(FILES):
-            (work / "share" / f"document-{number}.txt").write_text(str(number))
-        map_file = drover.map("large", {"type": "FileSource", "directory": "share"},
-                              [{"type": "FileSink", "directory": "out"}])
-        drover.run(map_file)
-        multiply(work / ".drover" / "ledger.db")
+        map_file = fill(drover)
 
         def measure(*command: object) -> float:
             return timed(lambda: drover.call(command[0], map_file, *command[1:], JAVA_OPTS="-Xmx128m"))

@@ -1,8 +1,10 @@
 @import dev.drover.api.Json
 @import dev.drover.engine.map.Problem
+@import dev.drover.worker.console.ServedMap
 @import dev.drover.worker.console.web.*
 @param Views.MapPage page
 !{var map = page.map();}
+!{boolean lacksSecret = map.standing() == ServedMap.Standing.NEEDS_SECRET;}
 @template.part.layout(title = map.name(), section = "overview", content = @`
   <div id="live" hx-get="${Links.map(map.name())}" hx-trigger="every 2s" hx-select="#live" hx-select-oob="#map-runs,#start-buttons" hx-swap="outerHTML">
     <header class="title">
@@ -16,11 +18,15 @@
       @endif
     </header>
     @if(!map.problems().isEmpty())
-      <section class="notice error" id="problems">
-        <b>This map cannot be started.</b> The worker reads ${map.file()} again as soon as it is saved.
+      <section class="notice ${lacksSecret ? "warning" : "error"}" id="problems">
+        @if(lacksSecret)
+          <b>This map is valid, but a secret is missing.</b> A new environment variable needs a restart of the worker.
+        @else
+          <b>This map cannot be started.</b> The worker reads ${map.file()} again as soon as it is saved.
+        @endif
         <ul>
           @for(Problem problem : map.problems())
-            <li>@if(problem.line() > 0)Line ${problem.line()} @endif<code>${problem.path()}</code> ${problem.message()}</li>
+            <li>${problem.message()}<small>@if(problem.line() > 0)Line ${problem.line()} @endif<code>${problem.path()}</code></small></li>
           @endfor
         </ul>
       </section>

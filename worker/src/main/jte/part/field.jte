@@ -12,6 +12,6 @@
     @if(!field.rule().isEmpty())<small>${field.rule()}</small>@endif
   @endif
   @if(field.required() && !field.settable())
-    <small class="bad">Name it under <code>allow</code> in the map, or start the worker with <code>--param ${field.name()}=VALUE</code>.</small>
+    <small class="bad">Name it under <code>allow</code> in the map, or start the worker with <code class="whole">--param ${field.name()}=VALUE</code>.</small>
   @endif
 </label>

@@ -1,6 +1,7 @@
 @import dev.drover.engine.map.Outline
 @import dev.drover.engine.report.Figures
 @import dev.drover.worker.console.web.Flow
+@import dev.drover.worker.console.web.Show
 @import java.util.List
 @param Flow flow
 @param List<Outline.Box> steps
@@ -11,7 +12,7 @@
         @if(flow.holdsBack(step))<span class="flag">Bottleneck</span>@endif
         <span class="kind">${step.label().equals(step.type()) ? step.kind() : step.type()}</span>
         <strong>${step.label()}</strong>
-        @if(!step.place().isEmpty())<small>${step.place()}</small>@endif
+        @if(!step.place().isEmpty())<small>${Show.place(step.place())}</small>@endif
         @if(!step.when().isEmpty())<small>when <code>${step.when()}</code></small>@endif
         @if(flow.measured())
           <p><b>${Figures.count(flow.documents(step))}</b> <span>${flow.rate(step)}</span></p>
@@ -26,7 +27,7 @@
             <li>
               @if(branch.when().isEmpty())<small>otherwise</small>@else<small>when <code>${branch.when()}</code></small>@endif
               @if(branch.steps().isEmpty())
-                <small>straight on</small>
+                <ol class="lane"><li><small>straight on</small></li></ol>
               @else
                 @template.part.lane(flow, branch.steps())
               @endif

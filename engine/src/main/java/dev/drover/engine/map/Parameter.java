@@ -1,5 +1,6 @@
 package dev.drover.engine.map;
 
+import dev.drover.api.Secret;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -22,37 +23,39 @@ public record Parameter(
     @Nullable Pattern allow) {
   private static final int LONGEST_VALUE = 4000;
   private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
+  private static final Pattern CREDENTIAL =
+      Pattern.compile("(?i)(password|pwd|secret|token)\\w*=.|://[^/@\\s:]*:[^/@\\s]*@");
   private static final Pattern UPWARDS = Pattern.compile("(^|[/\\\\])\\s*\\.\\.\\s*($|[/\\\\])");
 
-  /** A use that gives a parameter more power than a piece of text has. */
+  /**
+   * A use that gives a parameter more power than a piece of text has. The last two leave some
+   * values open.
+   */
   public enum Role {
-    SERVER("says which server is reached, or how", null, ""),
-    LOOKUP("helps to choose a file or an environment variable to read", null, ""),
-    ROOT("says which files are read", null, ""),
-    PATTERN("is a regular expression", null, ""),
-    QUERY("is part of a query", "(?!.*--)[\\p{L}\\p{M}\\p{N}._@:/+-]*", "one word, number or date"),
+    SERVER("says which server is reached, or how", null),
+    LOOKUP("helps to choose a file or an environment variable to read", null),
+    ROOT("says which files are read", null),
+    PATTERN("is a regular expression", null),
+    QUERY("one word, number or date", "(?!.*--)[\\p{L}\\p{M}\\p{N}._@:/+-]*"),
     PATH(
-        "is part of a path",
-        "(?![/~.\\s])(?!.*/[.\\s])[^\\\\:]+",
-        "a relative path in which no name starts with a dot");
+        "a relative path in which no name starts with a dot", "(?![/~.\\s])(?!.*/[.\\s])[^\\\\:]+");
 
-    private final String meaning;
+    private final String words;
     private final @Nullable Pattern harmless;
-    private final String takes;
 
-    Role(String meaning, @Nullable String harmless, String takes) {
-      this.meaning = meaning;
+    Role(String words, @Nullable String harmless) {
+      this.words = words;
       this.harmless = harmless == null ? null : Pattern.compile(harmless, Pattern.DOTALL);
-      this.takes = takes;
     }
 
     private String rule() {
-      return "It "
-          + meaning
-          + ", so "
-          + (harmless == null ? "a request cannot set it" : "a request may give only " + takes)
-          + ".";
+      return harmless == null ? "Locked, since it " + words + "." : "It must be " + words + ".";
     }
+  }
+
+  /** A value as others may see it. A password can also hide in plain text, such as a JDBC URL. */
+  public String shown(String value) {
+    return secret || CREDENTIAL.matcher(name + "=" + value).find() ? "***" : Secret.redact(value);
   }
 
   /** Whether a request can set it at all. */

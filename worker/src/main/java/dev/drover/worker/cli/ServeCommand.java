@@ -101,6 +101,7 @@ final class ServeCommand extends Action {
     if (lease.compareTo(Duration.ofSeconds(1)) < 0) {
       throw new UsageException("--lease must be at least 1s.");
     }
+    warn(address, token, folder);
     try (Cluster cluster = temporal.given() ? temporal.connect(workspace) : null;
         Engine reader = workspace.openReader()) {
       Engine engine = workspace.engine();
@@ -112,7 +113,6 @@ final class ServeCommand extends Action {
       // The port is taken first, so that a second worker started by mistake resumes nothing.
       try (WebServer server = WebServer.start(worker, address, token);
           worker) {
-        warn(address, token, folder);
         if (cluster != null) {
           join(cluster, workspace);
         }

@@ -1,7 +1,6 @@
 package dev.drover.worker.console;
 
 import dev.drover.api.DroverException;
-import dev.drover.api.Secret;
 import dev.drover.engine.map.Catalog;
 import dev.drover.engine.map.Inputs;
 import dev.drover.engine.map.InvalidMapException;
@@ -70,7 +69,7 @@ public final class MapFolder {
         ? Optional.empty()
         : Optional.ofNullable(
                 inputs.parameters().getOrDefault(parameter.name(), parameter.fallback()))
-            .map(Secret::redact);
+            .map(parameter::shown);
   }
 
   /** By name. */

@@ -35,7 +35,7 @@ final class LoginPages {
       request.redirect(next, HttpStatus.SEE_OTHER);
     } else {
       Views.render(
-          request.status(token.isPresent() ? 401 : 200),
+          request.status(token.isPresent() ? 403 : 200),
           "login",
           new Views.Login(next, token.isPresent()));
     }

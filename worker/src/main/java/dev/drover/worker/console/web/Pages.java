@@ -3,7 +3,6 @@ package dev.drover.worker.console.web;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.api.DroverException;
-import dev.drover.api.Secret;
 import dev.drover.engine.ledger.RunRecord;
 import dev.drover.engine.map.InvalidMapException;
 import dev.drover.engine.map.Outline;
@@ -175,7 +174,7 @@ final class Pages {
       if (value != null
           && !parameter.secret()
           && !requireNonNullElse(parameter.fallback(), "").contains("${")) {
-        shown.put(parameter.name(), Secret.redact(value.toString()));
+        shown.put(parameter.name(), parameter.shown(value.toString()));
       }
     }
     return shown;

@@ -109,6 +109,11 @@ public final class Show {
         + "/s";
   }
 
+  /** A path as a map writes it, with each {@code ${param.name}} shortened to its name. */
+  public static String place(String written) {
+    return written.replaceAll("\\$\\{param\\.(\\w+)}", "‹$1›");
+  }
+
   public static String size(long bytes) {
     return bytes < 0 ? "unknown" : Figures.bytes(bytes);
   }

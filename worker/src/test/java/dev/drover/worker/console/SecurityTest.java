@@ -1,0 +1,323 @@
+package dev.drover.worker.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.drover.api.Json;
+import dev.drover.api.Secret;
+import dev.drover.engine.run.Stop;
+import dev.drover.testkit.Programs;
+import dev.drover.testkit.TestMap;
+import dev.drover.worker.cli.Main;
+import dev.drover.worker.cli.Terminal;
+import dev.drover.worker.console.web.Address;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+class SecurityTest {
+  private static final String START = "/api/maps/copy/runs";
+  private static final String FORM = "application/x-www-form-urlencoded";
+
+  @TempDir Path folder;
+  private Shelf shelf;
+
+  @BeforeEach
+  void writeMap() throws IOException {
+    shelf = new Shelf(folder);
+    shelf.map("copy", Map.of());
+  }
+
+  @Test
+  void strangersGetOnlyTheHealthCheckAndTheLoginPage() throws IOException {
+    try (Served worker = Served.in(folder)) {
+      for (String path :
+          List.of(
+              "/",
+              "/metrics",
+              "/api/maps",
+              "/api/openapi.json",
+              "/api/nothing",
+              "/assets/htmx.js",
+              "/login/../api/maps")) {
+        assertThat(worker.send("GET", path, "").status()).as(path).isEqualTo(401);
+      }
+      for (String wrong :
+          List.of("Bearer", "Bearer " + Client.TOKEN + "x", "Bearer a-token", Client.TOKEN)) {
+        assertThat(worker.send("POST", START, "", "Authorization", wrong).status()).isEqualTo(401);
+      }
+      assertThat(worker.send("GET", "/healthz", "").status()).isEqualTo(200);
+      assertThat(worker.send("GET", "/login", "").header("Content-Security-Policy"))
+          .contains("default-src 'none'");
+      assertThat(worker.send("GET", "/runs?map=copy", "", "Accept", "text/html").header("Location"))
+          .isEqualTo("/login?next=%2Fruns%3Fmap%3Dcopy");
+      assertThat(worker.out() + worker.err()).doesNotContain(Client.TOKEN, "WARN");
+    }
+  }
+
+  @Test
+  void thePrintedLinkBeginsASessionAndLoggingOutEndsIt() throws IOException {
+    try (Served worker = Served.in(folder, Map.of())) {
+      String link = ((String) Json.object(worker.out()).get("login")).replace(worker.url(), "");
+      assertThat(worker.send("GET", "/login?token=wrong", "").header("Set-Cookie")).isEmpty();
+      String cookie = worker.send("GET", link, "").header("Set-Cookie");
+      assertThat(cookie)
+          .contains("HttpOnly", "SameSite=Strict")
+          .doesNotContain(link.replace("/login?token=", ""));
+      String session = cookie.split(";", 2)[0];
+      assertThat(worker.send("GET", "/api/maps", "", "Cookie", session).status()).isEqualTo(200);
+      for (String elsewhere :
+          List.of("//example.org", "/%5Cexample.org", "/%09/example.org", "https://example.org")) {
+        assertThat(worker.send("GET", link + "&next=" + elsewhere, "").header("Location"))
+            .isEqualTo("/");
+      }
+      worker.send("POST", "/logout", "", "Cookie", session);
+      assertThat(worker.send("GET", "/api/maps", "", "Cookie", session).status()).isEqualTo(401);
+    }
+  }
+
+  @Test
+  void anotherOriginCannotStartARun() throws IOException {
+    try (Served worker = Served.in(folder)) {
+      String session =
+          worker
+              .send("POST", "/login", "token=" + Client.TOKEN, "Content-Type", FORM)
+              .header("Set-Cookie")
+              .split(";", 2)[0];
+      for (String header :
+          List.of(
+              "Origin=http://127.0.0.1:1",
+              "Origin=null",
+              "Origin=" + worker.url() + ".example.org",
+              "Referer=https://example.org/",
+              "Sec-Fetch-Site=same-site")) {
+        String[] parts = header.split("=", 2);
+        for (String path : List.of(START, "/maps/copy")) {
+          assertThat(
+                  worker.send("POST", path, "", "Cookie", session, parts[0], parts[1]).refusal(403))
+              .contains("another site");
+        }
+      }
+      assertThat(Json.array(worker.get("/api/runs").body())).isEmpty();
+      assertThat(worker.send("POST", START, "", "Cookie", session, "Origin", worker.url()).status())
+          .isEqualTo(200);
+    }
+  }
+
+  @Test
+  void aBodyHasALimitEvenIfItsLengthIsNotDeclared() throws IOException {
+    try (Served worker = Served.in(folder)) {
+      String large = "token=" + "x".repeat(70_000);
+      assertThat(worker.post(START, large).refusal(413)).contains("at most");
+      HttpRequest.BodyPublisher chunked =
+          HttpRequest.BodyPublishers.fromPublisher(HttpRequest.BodyPublishers.ofString(large));
+      assertThat(worker.send("POST", "/login", chunked, "Content-Type", FORM).status())
+          .isEqualTo(413);
+      assertThat(
+              worker
+                  .send("POST", "/login", "", "Content-Type", "multipart/form-data; boundary=b")
+                  .status())
+          .isEqualTo(415);
+    }
+  }
+
+  @Test
+  void noRouteShowsASecret() throws IOException {
+    Map<String, Object> mail =
+        TestMap.type("MailBoxProvider", "host", "127.0.0.1", "username", "ada");
+    Map<String, Object> connections = new HashMap<>();
+    Map.of(
+            "a",
+            "hidden-literal",
+            "b",
+            "${env.PASSWORD}",
+            "c",
+            "${param.password}",
+            "d",
+            "${param.preset}")
+        .forEach(
+            (name, password) -> {
+              mail.put("password", password);
+              connections.put(name, Map.copyOf(mail));
+            });
+    shelf.map(
+        "copy",
+        Map.of(
+            "parameters",
+            Map.of(
+                "password",
+                "hidden-default",
+                "preset",
+                "",
+                "other",
+                "${env.OTHER}",
+                "url",
+                "jdbc:postgresql:db?password=hidden-inside"),
+            "connections",
+            connections));
+    try (Served worker =
+        Served.in(
+            folder,
+            Map.of(
+                "DROVER_TOKEN",
+                Client.TOKEN,
+                "PASSWORD",
+                "hidden-variable",
+                "OTHER",
+                "hidden-other"),
+            "--param",
+            "preset=hidden-flag")) {
+      String run = "/runs/" + worker.ended(worker.start("copy", "")).get("runId");
+      for (String path :
+          List.of(
+              "/",
+              "/maps/copy",
+              run,
+              "/api/maps",
+              "/api" + run,
+              "/api" + run + "/log",
+              "/metrics")) {
+        assertThat(worker.get(path).body())
+            .as(path)
+            .contains("copy")
+            .doesNotContain("hidden-", Client.TOKEN);
+      }
+      assertThat(
+              worker
+                  .send(
+                      "POST",
+                      "/maps/copy",
+                      "param.password=hidden-typed&limit=x",
+                      "Authorization",
+                      "Bearer " + Client.TOKEN,
+                      "Content-Type",
+                      FORM)
+                  .body())
+          .contains("limit must be")
+          .doesNotContain("hidden-");
+    }
+  }
+
+  @Test
+  void parametersAreVettedBeforeAnythingIsRead() throws IOException {
+    Path kept = Files.writeString(folder.resolve("kept"), "not for requests");
+    Files.createSymbolicLink(folder.resolve("link"), folder.resolve("maps"));
+    shelf.map(
+        "copy",
+        Map.of(
+            "parameters",
+            Map.of("to", "out", "from", ""),
+            "threads",
+            "${param.from == '' ? 1 : file(param.from)}",
+            "steps",
+            Shelf.sink(folder + "/${param.to}")));
+    try (Served worker = Served.in(folder)) {
+      assertThat(
+              worker
+                  .post(START, Json.write(Map.of("parameters", Map.of("from", kept))))
+                  .refusal(403))
+          .contains("\"allow\"")
+          .doesNotContain("not for requests");
+      for (String own : List.of("maps", "link/deeper", "state/logs")) {
+        assertThat(worker.post(START, "{'parameters': {'to': '" + own + "'}}").refusal(403))
+            .contains("worker's own");
+      }
+      worker.ended(
+          worker.start("copy", "{'parameters': {'to': '${env.DROVER_TOKEN}', 'from': ''}}"));
+      assertThat(folder.resolve("${env.DROVER_TOKEN}/doc-1.txt")).exists();
+    }
+  }
+
+  @Test
+  void itServesTls() throws Exception {
+    Path keystore = folder.resolve("keys.p12");
+    Programs.run(
+        List.of(
+            Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+            "-genkeypair",
+            "-keyalg",
+            "EC",
+            "-dname",
+            "CN=test",
+            "-ext",
+            "san=ip:127.0.0.1",
+            "-storepass",
+            "store-password",
+            "-keystore",
+            keystore.toString()));
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(KeyStore.getInstance(keystore.toFile(), "store-password".toCharArray()));
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(null, trust.getTrustManagers(), null);
+    try (Served worker =
+        Served.in(
+            folder,
+            Map.of("DROVER_TOKEN", Client.TOKEN, "DROVER_TLS_PASSWORD", "store-password"),
+            "--tls-keystore",
+            keystore.toString())) {
+      assertThat(worker.url()).startsWith("https://");
+      HttpResponse<Void> login =
+          HttpClient.newBuilder()
+              .sslContext(tls)
+              .build()
+              .send(
+                  HttpRequest.newBuilder(URI.create(worker.url() + "/login?token=" + Client.TOKEN))
+                      .build(),
+                  HttpResponse.BodyHandlers.discarding());
+      assertThat(login.headers().firstValue("Set-Cookie").orElseThrow()).contains("Secure");
+    }
+    assertThatThrownBy(() -> Served.in(folder, "--tls-keystore", keystore.toString()))
+        .hasMessageContaining("DROVER_TLS_PASSWORD");
+  }
+
+  @Test
+  @Timeout(20)
+  void itWarnsBeforeListeningBeyondLoopbackAndNamesATakenPort() throws IOException {
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      StringWriter said = new StringWriter();
+      Terminal terminal = new Terminal(new PrintWriter(said), new PrintWriter(said), false);
+      assertThat(
+              Main.execute(
+                  terminal,
+                  new Stop(),
+                  Map.of(),
+                  "serve",
+                  "--bind",
+                  "0.0.0.0",
+                  "--port",
+                  String.valueOf(taken.getLocalPort()),
+                  "--state",
+                  folder.toString()))
+          .isEqualTo(3);
+      assertThat(said.toString())
+          .contains("without TLS", "Choose another --port")
+          .doesNotContain("ERROR");
+    }
+  }
+
+  @Test
+  void onlyPlainHttpBeyondLoopbackIsExposed() throws IOException {
+    InetAddress any = InetAddress.getByAddress(new byte[4]);
+    assertThat(new Address(any, 0, null).exposed()).isTrue();
+    assertThat(new Address(any, 0, new Address.Tls(folder, Secret.of(""))).exposed()).isFalse();
+    assertThat(new Address(InetAddress.getLoopbackAddress(), 0, null).exposed()).isFalse();
+  }
+}
