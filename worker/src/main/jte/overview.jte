@@ -74,6 +74,9 @@
         </table>
       @endif
     </section>
+    @if(!page.workers().isEmpty())
+      @template.part.workers(page.workers())
+    @endif
     <section class="card">
       <header><h2>Recent runs</h2><a id="all-runs" href="/runs">All runs</a></header>
       @template.part.runTable(page.recent(), false)

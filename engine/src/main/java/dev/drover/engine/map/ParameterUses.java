@@ -125,7 +125,7 @@ final class ParameterUses {
     return paths.stream()
         .filter(path -> !Collections.disjoint(used(path.expressions()), parameters))
         .flatMap(path -> Stream.ofNullable(path.resolve()))
-        .map(path -> (Path) Scalars.parse(Path.class, Expression.text(path)))
+        .map(path -> (Path) Scalars.parse(Path.class, Expression.text(path), inputs.directory()))
         .toList();
   }
 

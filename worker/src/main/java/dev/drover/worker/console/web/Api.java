@@ -40,6 +40,7 @@ final class Api {
                 .result(worker.metrics()));
     routes.get("/api/openapi.json", Downloads.resource("openapi.json", "application/json"));
     routes.get("/api/connectors", json(request -> Reference.of(worker.maps().catalog())));
+    routes.get("/api/workers", json(request -> worker.workers()));
     routes.get("/api/maps", json(request -> worker.maps().all().stream().map(this::map).toList()));
     routes.get(
         "/api/maps/{name}", json(request -> map(worker.maps().named(request.pathParam("name")))));

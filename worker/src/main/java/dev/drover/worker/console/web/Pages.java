@@ -89,7 +89,8 @@ final class Pages {
             maps,
             history.running(),
             history.runs(null, 0, FEW_RUNS),
-            worker.stranded()));
+            worker.stranded(),
+            worker.workers()));
   }
 
   private void map(Context request, Map<String, String> typed, @Nullable String error) {

@@ -2,6 +2,7 @@ package dev.drover.worker.console.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.engine.ledger.WorkerRecord;
 import dev.drover.engine.map.Reference;
 import dev.drover.worker.console.Finder;
 import dev.drover.worker.console.Proofs;
@@ -42,7 +43,8 @@ public final class Views {
       List<MapRow> maps,
       List<RunView> running,
       List<RunView> recent,
-      List<Resumption.Stranded> stranded) {}
+      List<Resumption.Stranded> stranded,
+      List<WorkerRecord> workers) {}
 
   /** {@code typed} holds the fields of a start that was refused with {@code error}. */
   public record MapPage(
