@@ -2,12 +2,17 @@ package dev.drover.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.drover.api.Digest;
+import dev.drover.engine.ledger.Ledger;
 import dev.drover.testkit.TestMap;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -62,5 +67,16 @@ class StoredFormatTest {
     assertThat(from.reads).containsExactlyInAnyOrder("item001", "item002", "item005");
     assertThat(to.target).hasSize(12).doesNotHaveDuplicates();
     assertThat(map.verify().same()).isEqualTo(12);
+  }
+
+  @Test
+  void aLedgerFromANewerReleaseIsRefusedByName() throws SQLException {
+    Path file = folder.resolve("ledger.db");
+    try (java.sql.Connection newer = DriverManager.getConnection("jdbc:sqlite:" + file);
+        Statement statement = newer.createStatement()) {
+      statement.execute("PRAGMA user_version = 99");
+    }
+    assertThatThrownBy(() -> Ledger.open(file))
+        .hasMessageContainingAll(file.toString(), "format 99", "Upgrade Drover");
   }
 }
