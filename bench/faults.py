@@ -88,7 +88,8 @@ class Campaign:
     def trust_intents(self) -> None:
         """Takes every unconfirmed write for delivered, as a tool without recovery would."""
         with closing(sqlite3.connect(self.state / "ledger.db")) as ledger, ledger:
-            ledger.execute("INSERT OR REPLACE INTO receipts SELECT * FROM intents")
+            columns = ", ".join(column[1] for column in ledger.execute("PRAGMA table_info(receipts)"))
+            ledger.execute(f"INSERT OR REPLACE INTO receipts SELECT {columns} FROM intents")
             ledger.execute("DELETE FROM intents")
 
     def finish(self) -> None:
