@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.run.RunOptions;
 import dev.drover.testkit.MapProcess;
+import dev.drover.testkit.PostgresServer;
 import dev.drover.testkit.TestMap;
 import java.util.List;
 import java.util.Map;
@@ -208,6 +209,22 @@ class ResumeTest extends DatabaseTest {
     assertThat(map().complete().rows()).isEqualTo(30);
     to = first;
     assertThat(map().complete().rows()).isZero();
+  }
+
+  @Test
+  void aPostgresLedgerHasTheViewToo() {
+    between(SQLITE, SQLITE);
+    from.items(30, true);
+    Db ledger = database(POSTGRESQL);
+    map()
+        .ledger(
+            "%s?user=%s&password=%s"
+                .formatted(ledger.url(), PostgresServer.USER, PostgresServer.PASSWORD))
+        .complete();
+    assertThat(
+            ledger.rows(
+                "SELECT status, row_count FROM migration_jobs WHERE source_table = 'items'"))
+        .containsExactly("completed|30");
   }
 
   @Test
