@@ -63,7 +63,7 @@ case "$JVM_FLAGS ${JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}" in
   *) flags="$flags -XX:+UseSerialGC" ;;
 esac
 
-# A class-data archive halves the start-up time. It is recorded once, from a demo in a scratch
+# A class-data archive halves the start-up time. It is recorded once, from the demos in a scratch
 # folder. If that fails, the archive stays empty and Java does without.
 archive=
 if [ "${DROVER_CDS:-on}" != off ] && mkdir -p "$cache" 2>/dev/null && [ -w "$cache" ]; then
@@ -73,7 +73,7 @@ if [ "${DROVER_CDS:-on}" != off ] && mkdir -p "$cache" 2>/dev/null && [ -w "$cac
     scratch=$(mktemp -d "$cache/recording.XXXXXX")
     # shellcheck disable=SC2086 # The flags are meant to be split.
     (cd "$scratch" && set -f && "$java" $flags -XX:ArchiveClassesAtExit=classes.jsa "-Ddrover.home=$home" \
-      -cp "$classpath" dev.drover.worker.cli.Main demo) </dev/null >/dev/null 2>&1 || true
+      -cp "$classpath" dev.drover.worker.cli.Training) </dev/null >/dev/null 2>&1 || true
     touch "$scratch/classes.jsa"
     mv -f "$scratch/classes.jsa" "$archive"
     rm -rf "$scratch"
