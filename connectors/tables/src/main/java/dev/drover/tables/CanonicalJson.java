@@ -6,6 +6,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -33,6 +35,30 @@ final class CanonicalJson {
     } catch (IOException | NumberFormatException e) {
       return Optional.empty();
     }
+  }
+
+  /** Whether every number in it is a 64-bit integer or reads back from a double, as MySQL needs. */
+  static boolean fitsDoubles(String json) {
+    try (JsonParser parser = FACTORY.createParser(json)) {
+      for (JsonToken token; (token = parser.nextToken()) != null; ) {
+        boolean small =
+            token == JsonToken.VALUE_NUMBER_INT
+                && parser.getBigIntegerValue().bitLength() < Long.SIZE;
+        if (token.isNumeric() && !small && !survives(parser.getDecimalValue())) {
+          return false;
+        }
+      }
+      return true;
+    } catch (IOException | NumberFormatException e) {
+      return false;
+    }
+  }
+
+  private static boolean survives(BigDecimal number) {
+    return new BigDecimal(number.doubleValue())
+            .round(new MathContext(Math.min(17, number.stripTrailingZeros().precision())))
+            .compareTo(number)
+        == 0;
   }
 
   private static String value(JsonParser parser) throws IOException {

@@ -68,7 +68,11 @@ record Comparison(Crossing crossing) {
     if (load == null) {
       return Verdict.missing("its table is being loaded again; run the map to the end");
     }
-    Optional<Table> holder = crossing.holder(load);
+    Optional<Table> holder =
+        crossing
+            .known()
+            .verifiedTables
+            .computeIfAbsent(crossing.context().runId() + load.id(), any -> crossing.holder(load));
     if (holder.isEmpty() || (load.rows() > 0 && crossing.isEmpty(holder.get()))) {
       note(load, any -> Loads.Damage.WHOLE);
       return Verdict.missing(

@@ -30,6 +30,7 @@ record Crossing(TableSink.Options options, Known known, Context context, boolean
   static final class Known {
     final Map<String, String> schemas = new ConcurrentHashMap<>();
     final Map<String, List<String>> earlierTables = new ConcurrentHashMap<>();
+    final Map<String, Optional<Table>> verifiedTables = new ConcurrentHashMap<>();
     final Map<String, Pairing> pairings = new ConcurrentHashMap<>();
     final Map<String, AtomicReference<@Nullable Verdict>> verdicts = new ConcurrentHashMap<>();
     final AtomicReference<@Nullable JdbcSession> blank = new AtomicReference<>();

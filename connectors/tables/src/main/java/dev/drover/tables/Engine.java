@@ -69,11 +69,18 @@ enum Engine {
     return switch (this) {
       case POSTGRESQL ->
           Map.of(
-              "ApplicationName", "Drover",
-              "connectTimeout", connectSeconds,
-              "loginTimeout", connectSeconds,
-              "socketTimeout", readSeconds,
-              "tcpKeepAlive", "true");
+              "ApplicationName",
+              "Drover",
+              "connectTimeout",
+              connectSeconds,
+              "loginTimeout",
+              connectSeconds,
+              "socketTimeout",
+              readSeconds,
+              "maxSendBufferSize",
+              "65536",
+              "tcpKeepAlive",
+              "true");
       case MYSQL ->
           Map.of(
               "connectTimeout",

@@ -143,6 +143,10 @@ final class MysqlDialect extends Dialect {
 
   @Override
   Optional<Conversion.Check> check(ColumnType type) {
+    if (type.kind() == Kind.JSONB) {
+      return Optional.of(
+          value -> require(CanonicalJson.fitsDoubles(value), Misfit.Problem.TOO_PRECISE));
+    }
     if (type.base().equals("year")) {
       // The server would read 24 as 2024.
       return Optional.of(value -> require(value.length() == 4, Misfit.Problem.OUT_OF_RANGE));

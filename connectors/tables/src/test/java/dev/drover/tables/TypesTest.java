@@ -45,7 +45,7 @@ class TypesTest extends DatabaseTest {
         doc json, parsed jsonb, list int[], texts text[], m mood, moods mood[], p positive, both_ pair, address inet, spot point, days daterange, markup xml);
       INSERT INTO t VALUES (1, true, -32768, -123456789012345678901234.000000001, 12.34, 1.17549435e-38, 1.7976931348623157e308, 'ab',
         E'tab\\t line\\n \\r \\b back\\\\slash \\\\N \\\\. 😀', '\\x00095c0aff', B'100000001', B'101', '0001-01-01', '23:59:59.999999', '2024-02-29 01:02:03.45',
-        '2021-03-14 02:30:00.000001-05', '1 year 2 days 00:00:01.5', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"b":  1, "a": 2}', '{"b": 1.50, "aa": ["é"]}',
+        '2021-03-14 02:30:00.000001-05', '1 year 2 days 00:00:01.5', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{"b":  1, "a": 2}', '{"b": 1.25, "aa": ["é"]}',
         '{{1,2},{3,NULL}}', '{"a,b","c\\"d"}', 'so so', '{sad}', 0.01, '(1,sad)', '10.0.0.0/8', '(1.5,2)', '[2020-01-01,2020-02-01)', '<a>b</a>');
       INSERT INTO t (id, flag, words, bytes, exact, f) VALUES (2, false, '', '', 0, 0.1)
       """;

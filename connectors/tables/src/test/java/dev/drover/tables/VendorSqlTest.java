@@ -116,6 +116,8 @@ class VendorSqlTest {
       textBlock =
           """
       oracle | NUMBER           | 64.8                         | 64.8
+          mysql  | json             | [0.1, 9007199254740993]      | [0.1, 9007199254740993]
+          mysql  | json             | [0.12345678901234567891]     | tooPrecise
       oracle | NUMBER(10)       | 64.8                         | tooPrecise
       oracle | VARCHAR2(9 CHAR) | ''                           | emptyText
       oracle | DATE             | 2020-01-02 03:04:05.5        | tooPrecise
