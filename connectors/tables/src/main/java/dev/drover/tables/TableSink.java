@@ -240,6 +240,7 @@ final class TableSink implements Sink {
         || crossing
             .loads()
             .of(ChunkReceipt.of(receipt).part())
+            .filter(Load::done)
             .map(
                 load ->
                     crossing

@@ -204,11 +204,7 @@ final class Translation {
   List<Index> indexes(Pairing pairing) {
     List<Index> indexes = new ArrayList<>();
     for (Index index : origin.whole(source.name()).indexes()) {
-      String name =
-          naming.within(
-              pairing.target().name(),
-              index.name(),
-              !ddl.namesIndexesByTable() && travels(pairing));
+      String name = nameOf(index, pairing);
       Index.Special special = index.special();
       Optional<List<Column>> columns = pairing.counterparts(index.columns());
       if (special != null && speaksSourceSql() && keepsExpression(special.tail())) {
@@ -233,6 +229,17 @@ final class Translation {
       }
     }
     return indexes;
+  }
+
+  private String nameOf(Index index, Pairing pairing) {
+    String table = pairing.target().name();
+    boolean travels = !ddl.namesIndexesByTable() && travels(pairing);
+    Engine engine = origin.dialect().engine();
+    // There it may share its name with a table or another table's index. With one underscore, the
+    // index item of order would be named as the table order_item is.
+    return travels && (engine == Engine.MYSQL || engine == Engine.SQL_SERVER)
+        ? naming.of(table + "__" + index.name())
+        : naming.within(table, index.name(), travels);
   }
 
   /** Definitions by name. */

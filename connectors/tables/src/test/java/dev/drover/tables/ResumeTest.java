@@ -142,6 +142,17 @@ class ResumeTest extends DatabaseTest {
   }
 
   @Test
+  void aHalfLoadedTableThatWasDroppedStartsAgain() {
+    between(SQLITE, SQLITE);
+    from.items(30, true);
+    source.put("chunkRows", 10);
+    loadOnly(2);
+    to.sql("DROP TABLE items");
+    assertThat(map().complete().rows()).isEqualTo(30);
+    assertThat(to.tables()).containsExactly("items");
+  }
+
+  @Test
   void lostMarkersAreNeverTakenForAnEmptyLoad() {
     between(POSTGRESQL, POSTGRESQL);
     from.items(30, true);

@@ -142,6 +142,17 @@ class SchemaTest extends DatabaseTest {
   }
 
   @Test
+  void indexesThatShareNamesAreKeptApart() {
+    between(MYSQL, POSTGRESQL);
+    from.sql(
+        "CREATE TABLE sale (a int, b int, KEY item (a), KEY sale_item_id (b))",
+        "CREATE TABLE sale_item (a int, b int, KEY sale_item (a), KEY sale_item_id (b))");
+    copy();
+    assertThat(to.table("sale").indexes()).hasSize(2);
+    assertThat(to.table("sale_item").indexes()).hasSize(2);
+  }
+
+  @Test
   void longNamesAreShortenedApart() {
     between(SQLITE, POSTGRESQL);
     String stem = "é".repeat(40);
