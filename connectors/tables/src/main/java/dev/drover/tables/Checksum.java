@@ -11,6 +11,7 @@ final class Checksum {
   static final int BUCKETS = 4096;
 
   private final long[] buckets = new long[BUCKETS];
+  private final long[] counts = new long[BUCKETS];
   private long rows;
   private long high;
   private long low;
@@ -20,6 +21,7 @@ final class Checksum {
     high += hash.high();
     low += hash.low();
     buckets[hash.bucket()] += hash.high();
+    counts[hash.bucket()]++;
   }
 
   /** Adds rows of which only the {@link #totals} were kept. */
@@ -40,5 +42,10 @@ final class Checksum {
 
   IntStream bucketsUnlike(Checksum other) {
     return IntStream.range(0, BUCKETS).filter(i -> buckets[i] != other.buckets[i]);
+  }
+
+  /** Whether it is sure to have a key, or without keys a row, that the other lacks. */
+  boolean exceeds(Checksum other) {
+    return IntStream.range(0, BUCKETS).anyMatch(i -> counts[i] > other.counts[i]);
   }
 }

@@ -62,12 +62,14 @@ final class ChunkWriter implements Sink.Batch {
         write.repair() && !whole
             ? new Comparison(crossing).targetRange(load, part)
             : Optional.empty();
-    if (write.repair()
-        && range.isEmpty()
-        && (load.done() || (whole && !load.owned() && !load.staged()))) {
+    boolean refused =
+        range.isPresent()
+            ? new Comparison(crossing).holdsOtherRows(load, part.table(), part)
+            : write.repair() && (load.done() || (whole && !load.owned() && !load.staged()));
+    if (refused) {
       throw new ItemException(
           "cannot-repair",
-          "%s cannot be repaired: the table held other rows before the load, and Drover's cannot be told from them. Mend it by hand, or load it with loadMode truncate."
+          "%s cannot be repaired: the target has rows there that the source has not, and a repair would remove them. Mend it by hand, or load it with loadMode truncate."
               .formatted(part.label()));
     }
     if (load.done() && range.isEmpty()) {
@@ -75,6 +77,11 @@ final class ChunkWriter implements Sink.Batch {
     }
     Markers markers = crossing.markers();
     new Tracking(crossing).begin(part.table());
+    if (target.dialect().engine() == Engine.SQLITE
+        && crossing.options().connection().file().equals(origin.options().connection().file())) {
+      // To write its cache out early, SQLite would wait for this thread's own reader.
+      target.execute("PRAGMA cache_spill = OFF");
+    }
     target.begin();
     range.ifPresent(any -> markers.release(load.id(), part.number()));
     if (!markers.claim(load.id(), part.number())) {

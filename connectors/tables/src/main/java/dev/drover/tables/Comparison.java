@@ -54,6 +54,24 @@ record Comparison(Crossing crossing) {
     }
   }
 
+  /** Whether loading a chunk again, or else the whole table, would remove rows that must stay. */
+  boolean holdsOtherRows(Load load, String table, Plan.@Nullable Part part) {
+    if (crossing.options().loadMode() == TableSink.LoadMode.TRUNCATE) {
+      return false;
+    }
+    Scope scope =
+        part == null ? whole(load, table, List.of(Chunk.ALL)) : ranged(load, part).orElseThrow();
+    RowHash hash =
+        new RowHash(
+            scope.pairing(),
+            new RowNames(scope.pairing().source(), scope.pairing().from()).keyPositions());
+    Checksum source = new Checksum();
+    Checksum target = new Checksum();
+    readSource(scope, row -> source.add(hash.of(row)));
+    readTarget(scope.pairing(), scope.rest(), row -> target.add(hash.of(row)));
+    return target.exceeds(source);
+  }
+
   String baseline(Pairing pairing) {
     Checksum checksum = new Checksum();
     RowHash hash = new RowHash(pairing, List.of());

@@ -170,7 +170,10 @@ final class Completion {
     target.begin();
     try {
       if (markers.claim(load.id(), Markers.MOVED)) {
-        if (load.replaces()) {
+        if (load.replaces() && own.origin().isDerived(table)) {
+          // The snapshot may hold a lock on this very table, which TRUNCATE would wait for.
+          target.execute("DELETE FROM " + pairing.target().from());
+        } else if (load.replaces()) {
           own.ddl().empty(List.of(pairing.target()), true).forEach(target::execute);
         }
         target.execute(own.ddl().moveRows(work, pairing.target(), pairing.to()));
@@ -233,6 +236,13 @@ final class Completion {
     for (String table : tables) {
       try {
         Optional<Load> load = loads.of(table);
+        crossing.pairing(table).recomputed().ifPresent(context::warn);
+        Optional<String> unmatched = crossing.pairing(table).unmatched();
+        // A load has said which columns it leaves out; without one, they are a difference.
+        if (unmatched.isPresent() && load.isEmpty()) {
+          unequal.add(table);
+          fail(table, unmatched.get());
+        }
         Plan plan = load.map(loads::plan).orElseGet(() -> crossing.origin().plan(table));
         scopes.addAll(
             new Comparison(crossing)

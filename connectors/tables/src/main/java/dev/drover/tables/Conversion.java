@@ -232,6 +232,15 @@ record Conversion(ColumnType from, Engine origin, ColumnType to, Engine target) 
     if (target == Engine.POSTGRESQL && value.indexOf(0) >= 0) {
       throw new Misfit(Problem.NUL_CHARACTER, value.replace("\0", ""));
     }
+    boolean readsBack =
+        target != Engine.MYSQL && value.codePointCount(0, value.length()) == to.size();
+    if (to.kind() == Kind.CHAR && from.kind() != Kind.CHAR && value.endsWith(" ") && !readsBack) {
+      int end = value.length();
+      while (end > 0 && value.charAt(end - 1) == ' ') {
+        end--;
+      }
+      throw new Misfit(Problem.TRAILING_SPACE, value.substring(0, end));
+    }
     if (to.size() == 0 || value.codePointCount(0, value.length()) <= to.size()) {
       return value;
     }

@@ -50,7 +50,9 @@ record Course(Table source, Optional<Table> target, Optional<Load> load, Action 
       throw crossing.missing(source);
     }
     if (target.isPresent()) {
-      crossing.pair(source, target.get()).unmatched().ifPresent(crossing.context()::warn);
+      Pairing pairing = crossing.pair(source, target.get());
+      pairing.unmatched().ifPresent(crossing.context()::warn);
+      pairing.recomputed().ifPresent(crossing.context()::warn);
       if (!target.get().storage().isEmpty()) {
         throw new ItemException(
             "no-transactions",
@@ -105,7 +107,12 @@ record Course(Table source, Optional<Table> target, Optional<Load> load, Action 
       case RANGES -> by(Action.MEND);
       // Otherwise each chunk fails, saying why it cannot be repaired.
       case WHOLE ->
-          earlier.owned() || earlier.staged() || !hasRows(crossing) ? by(Action.RELOAD) : this;
+          earlier.staged()
+                  || !hasRows(crossing)
+                  || (earlier.owned()
+                      && !new Comparison(crossing).holdsOtherRows(earlier, source.name(), null))
+              ? by(Action.RELOAD)
+              : this;
     };
   }
 

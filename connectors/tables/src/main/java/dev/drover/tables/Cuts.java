@@ -107,11 +107,16 @@ record Cuts(Queries db, Dialect sql, Table table) {
     String name = "k." + sql.quote(column.name());
     String rows = "%s k WHERE %s IS NOT NULL".formatted(table.from(), name);
     long total = db.number("SELECT %s FROM %s".formatted(sql.count(), rows));
+    // A MySQL query hides that a column is an enum, which sorts by number but is compared as text.
+    String order =
+        sql.engine() == Engine.MYSQL && table.schema().isEmpty() && column.kind() == Kind.TEXT
+            ? "CONCAT(" + name + ")"
+            : name;
     long step = Math.max(1, (total + count - 1) / count);
     List<String> cuts =
         db.texts(
             "SELECT v FROM (SELECT %s AS v, ROW_NUMBER() OVER (ORDER BY %s) AS n FROM %s) t WHERE %s = 0 AND n < %d ORDER BY n"
-                .formatted(cursor(column), name, rows, sql.remainder("n", step), total));
+                .formatted(cursor(column), order, rows, sql.remainder("n", step), total));
     return ranges(column, cuts.stream().distinct().map(List::of).toList());
   }
 

@@ -30,9 +30,12 @@ final class Fitting {
     conversion = new Conversion(from.type(), origin, to.type(), target.engine());
     glance = new Glance(conversion);
     check = target.check(to.type()).orElse(null);
-    // A SQLite column may hold anything, whatever its type.
+    // SQLite says what a column holds only by its declaration, which may be empty.
     sameType =
-        origin == target.engine() && origin != Engine.SQLITE && from.type().equals(to.type());
+        origin == target.engine()
+            && (origin == Engine.SQLITE
+                ? from.type().declared().equalsIgnoreCase(to.type().declared())
+                : from.type().equals(to.type()));
   }
 
   /** Whether no value can need attention. */

@@ -10,12 +10,14 @@ import java.time.Year;
 final class Glance {
   private final ColumnType to;
   private final boolean refusesNul;
+  private final boolean checksPadding;
   private final boolean possible;
   private final long greatest;
 
   Glance(Conversion conversion) {
     Kind from = conversion.from().kind();
     to = conversion.to();
+    checksPadding = from != Kind.CHAR;
     refusesNul = conversion.target() == Engine.POSTGRESQL;
     // SQLite's text can be any bytes at all, so it is decoded to be sure.
     boolean unchecked =
@@ -69,7 +71,9 @@ final class Glance {
         }
       }
     }
-    return to.size() == 0 || end - start <= to.size();
+    boolean padded =
+        to.kind() == Kind.CHAR && checksPadding && end > start && value[end - 1] == ' ';
+    return !padded && (to.size() == 0 || end - start <= to.size());
   }
 
   private boolean isTimestamp(byte[] value, int start, int end) {

@@ -37,7 +37,8 @@ final class Markers {
   }
 
   static boolean isDrovers(String table) {
-    return table.matches("(" + PREFIX + "|" + WORK_PREFIX + ")\\p{XDigit}{16}");
+    return table.equals(SuspendedKeys.TABLE)
+        || table.matches("(" + PREFIX + "|" + WORK_PREFIX + ")\\p{XDigit}{16}");
   }
 
   /** Whether a session, perhaps the source's, finds the markers in a schema. */

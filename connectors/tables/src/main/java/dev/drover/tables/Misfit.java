@@ -10,6 +10,7 @@ final class Misfit extends RuntimeException {
     NUL_CHARACTER("contains a NUL character"),
     TOO_LONG("is too long"),
     TOO_PRECISE("would be rounded"),
+    TRAILING_SPACE("ends in a space, which would be taken for padding"),
     OUT_OF_RANGE("is out of range"),
     INVALID_VALUE("is not a valid value"),
     EMPTY_TEXT("is empty, which would become NULL"),

@@ -66,6 +66,13 @@ record Origin(TableSource.Options options, Selection selection, Context context)
     return options.query() == null && options.tables().isEmpty();
   }
 
+  /** Whether it is a query or a view, which may read any table of its database. */
+  boolean isDerived(String name) {
+    return options.query() != null
+        || (options.tables().contains(name)
+            && !session().catalog().tables(schema()).contains(name));
+  }
+
   /** See {@link Plan#selection}. */
   String fingerprint(String name) {
     List<String> columns = table(name).columns().stream().map(Column::name).toList();

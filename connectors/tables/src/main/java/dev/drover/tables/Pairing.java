@@ -90,6 +90,24 @@ record Pairing(
     return found.size() == names.size() ? Optional.of(found) : Optional.empty();
   }
 
+  /** Says which of the source's own values the target replaces with ones that it computes. */
+  Optional<String> recomputed() {
+    List<String> names =
+        source.columns().stream()
+            .filter(
+                column ->
+                    column.generated() == null
+                        && counterparts.containsKey(column.name())
+                        && !from.contains(column))
+            .map(Column::name)
+            .toList();
+    return names.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "The target computes these columns of %s, so they are neither copied nor compared: %s."
+                .formatted(source.name(), String.join(", ", names)));
+  }
+
   /** Says which columns of the source will not arrive. */
   Optional<String> unmatched() {
     List<String> names =

@@ -87,7 +87,9 @@ final class PostgresCatalog implements Catalog {
             """
             SELECT attname, atttypid, format_type(atttypid, atttypmod), attnotnull,
               pg_get_expr(adbin, adrelid), attgenerated <> '',
-              pg_get_serial_sequence(attrelid::regclass::text, attname) IS NOT NULL,
+              EXISTS (SELECT FROM pg_sequence WHERE seqrelid = pg_get_serial_sequence(attrelid::regclass::text, attname)::regclass
+                AND (attidentity <> '' OR seqincrement = 1 AND 1 = (
+                  SELECT count(*) FROM pg_depend WHERE refobjid = seqrelid AND classid = 'pg_attrdef'::regclass))),
               (SELECT 'COLLATE ' || quote_ident(collname) FROM pg_collation
                WHERE oid = attcollation AND attcollation <> typcollation)
             FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
@@ -101,7 +103,11 @@ final class PostgresCatalog implements Catalog {
       boolean ownsSequence = row.flag(6);
       Matcher shared = NEXTVAL.matcher(row.text(4));
       if (!ownsSequence && shared.find()) {
-        needs.add("CREATE SEQUENCE IF NOT EXISTS " + ddl.unquoted(shared.group(1)));
+        // Also one that the column owns, if others draw on it or it takes longer steps.
+        needs.add(
+            "CREATE SEQUENCE IF NOT EXISTS %s INCREMENT %d"
+                .formatted(
+                    ddl.unquoted(shared.group(1)), increment(ddl.unquoted(shared.group(1)))));
       }
       columns.add(
           new Column(
@@ -266,6 +272,10 @@ final class PostgresCatalog implements Catalog {
             JOIN s ON s.oid = relnamespace WHERE NOT tgisinternal
           UNION ALL SELECT p.oid, 'policy ' || polname FROM pg_policy p JOIN pg_class c ON c.oid = polrelid
             JOIN s ON s.oid = relnamespace
+          UNION ALL SELECT 0, 'the inheritance of ' || relname || ' from ' || inhparent::regclass FROM pg_inherits
+            JOIN pg_class c ON c.oid = inhrelid JOIN s ON s.oid = relnamespace WHERE NOT relispartition
+          UNION ALL SELECT 0, 'the increment of ' || relname FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid
+            JOIN s ON s.oid = relnamespace JOIN pg_depend ON objid = c.oid AND deptype = 'i' WHERE seqincrement <> 1
           UNION ALL SELECT 0, 'the large objects that ' || relname || '.' || attname || ' refers to'
             FROM pg_attribute JOIN pg_class c ON c.oid = attrelid JOIN s ON s.oid = relnamespace
             WHERE relkind = 'r' AND attnum > 0 AND format_type(atttypid, NULL) IN ('oid', 'lo')) o
@@ -286,7 +296,12 @@ final class PostgresCatalog implements Catalog {
 
   @Override
   public BigInteger nextNumber(Table table, Column column) {
-    return next(db.texts("SELECT " + sequenceOf(sql, table, column)).get(0), 1);
+    String sequence = db.texts("SELECT " + sequenceOf(sql, table, column)).get(0);
+    return next(sequence, increment(sequence));
+  }
+
+  private long increment(String sequence) {
+    return db.number("SELECT seqincrement FROM pg_sequence WHERE seqrelid = ?::regclass", sequence);
   }
 
   private BigInteger next(String sequence, long increment) {

@@ -55,7 +55,11 @@ final class PostgresDdl extends Ddl {
       case "bigserial" -> parse("bigint");
       case "char" -> parse("text");
       default ->
-          name.startsWith("_") ? parse(name.substring(1) + "[]") : super.described(result, column);
+          name.startsWith("_")
+              ? parse(name.substring(1) + "[]")
+              : name.matches("[a-z0-9_]+|\".*")
+                  ? super.described(result, column)
+                  : parse(sql.quote(name));
     };
   }
 

@@ -210,9 +210,17 @@ final class Preparation {
 
   private boolean staged(Course course) {
     return switch (course.action()) {
-      case BEGIN, REPLACE -> options.useWorkTables();
+      case BEGIN -> options.useWorkTables();
+      case REPLACE -> options.useWorkTables() || mayReadItsTarget(course);
       default -> course.load().orElseThrow().staged();
     };
+  }
+
+  /** Such rows must all be read before the table is emptied. */
+  private boolean mayReadItsTarget(Course course) {
+    return origin.dialect().engine() == crossing.sql().engine()
+        && origin.isDerived(course.source().name())
+        && crossing.markers().isSeenBy(origin.session(), crossing.workSchema());
   }
 
   private Set<String> targets(List<Course> courses, Predicate<Course> which) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 record Rule(
     @Option("The problem that the rule is for.") Misfit.Problem when,
     @Option(
-            "What to do: setNull; replace with value; or trim, which cuts text, rounds numbers and times, and strips NUL characters.")
+            "What to do: setNull; replace with value; or trim, which cuts text, rounds numbers and times, and strips NUL characters and trailing spaces.")
         Action then,
     @Option("The replacement. For nulCharacter it replaces each NUL, not the whole value.")
         @Nullable String value,
@@ -30,7 +30,11 @@ record Rule(
   }
 
   private static final Set<Misfit.Problem> TRIMMABLE =
-      EnumSet.of(Misfit.Problem.NUL_CHARACTER, Misfit.Problem.TOO_LONG, Misfit.Problem.TOO_PRECISE);
+      EnumSet.of(
+          Misfit.Problem.NUL_CHARACTER,
+          Misfit.Problem.TOO_LONG,
+          Misfit.Problem.TOO_PRECISE,
+          Misfit.Problem.TRAILING_SPACE);
 
   /** What makes the rule senseless, if anything does. */
   Optional<String> fault() {

@@ -83,7 +83,7 @@ final class SqliteCatalog implements Catalog {
     for (Fields row : rows) {
       ColumnType type =
           row.text(1).matches("(?i)|any")
-              ? observed(db, sql, from, row.text(0))
+              ? observed(db, sql, from, row.text(0)).withDeclared("")
               : sql.ddl().parse(row.text(1));
       boolean counter =
           hasRowid && key.equals(List.of(row.text(0))) && row.text(1).equalsIgnoreCase("integer");

@@ -3,7 +3,13 @@ package dev.drover.tables;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.api.DroverException;
+import dev.drover.api.ItemException;
 import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 
@@ -111,6 +117,36 @@ final class SqliteDialect extends Dialect {
             }
           }
         });
+  }
+
+  /** Each value keeps its storage class, whatever its column was declared as. */
+  @Override
+  Optional<Moved> copy(
+      JdbcSession source,
+      List<Column> columns,
+      String rest,
+      JdbcSession target,
+      Destination destination) {
+    long rows = 0;
+    try (Statement select = source.statement();
+        ResultSet result = select.executeQuery("SELECT " + names(columns) + " FROM " + rest);
+        PreparedStatement insert =
+            target.jdbc().prepareStatement(JdbcInserts.statement(this, destination))) {
+      while (result.next()) {
+        destination.context().checkStop();
+        for (int i = 1; i <= columns.size(); i++) {
+          insert.setObject(i, result.getObject(i));
+        }
+        rows++;
+        insert.executeUpdate();
+      }
+      return Optional.of(new Moved(rows, 0));
+    } catch (SQLException e) {
+      DroverException failure = (rows == 0 ? source : target).failure(e);
+      throw rows > 0 && failure instanceof ItemException
+          ? new RefusedRow(rows, String.valueOf(failure.getMessage()))
+          : failure;
+    }
   }
 
   /** The column's affinity makes numbers of text, exactly. */

@@ -2,9 +2,7 @@ package dev.drover.tables;
 
 import dev.drover.api.ItemException;
 import dev.drover.api.Json;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -15,7 +13,8 @@ import java.util.stream.Stream;
  * and emptying a table must never cascade. They are remembered, dropped, and added again after it.
  */
 record SuspendedKeys(Crossing crossing) {
-  private static final String MEMORY = "suspended keys";
+  /** They are kept in the target, so that a job that follows a killed one finds them too. */
+  static final String TABLE = "drover_dropped_keys";
 
   private record Suspended(String table, String name, List<String> statements) {}
 
@@ -72,12 +71,16 @@ record SuspendedKeys(Crossing crossing) {
     if (keys.isEmpty()) {
       return;
     }
-    List<Suspended> all = new ArrayList<>(remembered());
+    List<Suspended> all = remembered();
     keys.stream()
         .map(key -> new Suspended(key.table(), key.name(), ddl.addForeignKey(key, key.mode())))
-        .filter(each -> !all.contains(each))
-        .forEach(all::add);
-    remember(all);
+        .filter(
+            each ->
+                all.stream()
+                    .noneMatch(
+                        known ->
+                            known.table().equals(each.table()) && known.name().equals(each.name())))
+        .forEach(this::remember);
     crossing
         .context()
         .warn(
@@ -93,19 +96,18 @@ record SuspendedKeys(Crossing crossing) {
       return;
     }
     List<ForeignKey> present = crossing.target().catalog().foreignKeys(crossing.schema());
-    List<Suspended> left = new ArrayList<>();
+
     for (Suspended key : all) {
       try {
         if (present.stream()
             .noneMatch(each -> isOf(each, Set.of(key.table())) && each.name().equals(key.name()))) {
           crossing.define(key.statements());
         }
+        forget(key);
       } catch (ItemException e) {
         crossing.context().discrepancy("%s %s".formatted(stillDropped(key), e.getMessage()));
-        left.add(key);
       }
     }
-    remember(left);
   }
 
   void warnOfDropped() {
@@ -125,14 +127,70 @@ record SuspendedKeys(Crossing crossing) {
     return key.schema().equals(crossing.schema()) && tables.contains(key.table());
   }
 
+  /** Those of this job's tables, whichever job dropped them. */
   private List<Suspended> remembered() {
-    return crossing.context().memory().get(MEMORY).stream()
-        .flatMap(json -> Stored.of(json).objects("keys").stream())
-        .map(key -> new Suspended(key.text("table"), key.text("name"), key.texts("statements")))
+    if (!isKept()) {
+      return List.of();
+    }
+    List<String> own = crossing.origin().names().stream().map(crossing.naming()::table).toList();
+    return crossing
+        .target()
+        .query(
+            "SELECT table_name, key_name, statements FROM %s WHERE schema_name = ?"
+                .formatted(store()),
+            crossing.schema())
+        .stream()
+        .filter(row -> own.stream().anyMatch(row.text(0)::equalsIgnoreCase))
+        .map(
+            row ->
+                new Suspended(
+                    row.text(0),
+                    row.text(1),
+                    Json.array(row.text(2)).stream().map(String.class::cast).toList()))
         .toList();
   }
 
-  private void remember(List<Suspended> keys) {
-    crossing.context().memory().put(MEMORY, Json.write(Map.of("keys", keys)));
+  private void remember(Suspended key) {
+    Ddl ddl = crossing.ddl();
+    if (!isKept()) {
+      crossing
+          .target()
+          .execute(
+              ddl.createPlain(
+                  store(),
+                  "schema_name %s, table_name %1$s, key_name %1$s, statements %s"
+                      .formatted(
+                          ddl.declare(ColumnType.text(255), true),
+                          ddl.declare(ColumnType.text(0), false))));
+    }
+    crossing
+        .target()
+        .update(
+            "INSERT INTO %s VALUES (?, ?, ?, ?)".formatted(store()),
+            crossing.schema(),
+            key.table(),
+            key.name(),
+            Json.write(key.statements()));
+  }
+
+  private void forget(Suspended key) {
+    JdbcSession target = crossing.target();
+    target.update(
+        "DELETE FROM %s WHERE schema_name = ? AND table_name = ? AND key_name = ?"
+            .formatted(store()),
+        crossing.schema(),
+        key.table(),
+        key.name());
+    if (target.number("SELECT COUNT(*) FROM " + store()) == 0) {
+      target.execute("DROP TABLE " + store());
+    }
+  }
+
+  private boolean isKept() {
+    return crossing.target().catalog().tables(crossing.workSchema()).contains(TABLE);
+  }
+
+  private String store() {
+    return crossing.sql().qualified(crossing.workSchema(), TABLE);
   }
 }

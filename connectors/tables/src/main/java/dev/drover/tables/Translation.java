@@ -105,7 +105,7 @@ final class Translation {
   private Column column(String table, Column from, boolean verbatim) {
     String where = source.name() + "." + from.name();
     naming.shortening("the column " + where, from.name()).ifPresent(notes);
-    Column typed = typed(table, from);
+    Column typed = typed(table, from, verbatim);
     String name = naming.of(from.name());
     boolean leadsKey =
         source.indexes().stream()
@@ -152,7 +152,7 @@ final class Translation {
   }
 
   /** Only its type, and what that needs, count. */
-  private Column typed(String table, Column from) {
+  private Column typed(String table, Column from, boolean verbatim) {
     for (Map.Entry<String, String> chosen : crossing.options().types().entrySet()) {
       if (Patterns.meansColumn(chosen.getKey(), source.name(), from.name())) {
         return Column.of(from.name(), ddl.parse(chosen.getValue()), true);
@@ -162,7 +162,9 @@ final class Translation {
         from.kind() == Kind.ENUM && origin.options().query() == null
             ? from.type().withLabels(origin.session().catalog().labelsInUse(source, from))
             : from.type();
-    if (sameEngine && type.equals(from.type())) {
+    // A query does not tell how its own types are made, so where the target lacks one it gets text.
+    boolean unknown = !verbatim && type.kind() == Kind.OTHER && origin.options().query() != null;
+    if (sameEngine && !unknown && type.equals(from.type())) {
       return ddl.portable(from);
     }
     Optional<Column> enumeration =

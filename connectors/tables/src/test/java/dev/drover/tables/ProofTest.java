@@ -35,7 +35,10 @@ class ProofTest extends DatabaseTest {
         .doesNotContain("above 25");
     assertThat(map().verify()).isEqualTo(new Verification(2, 2, 0, 0));
 
-    assertThat(map().repair().rows()).isEqualTo(50);
+    RunSummary repair = map().repair();
+    assertThat(List.of(repair.rows(), repair.failed(), to.count("items")))
+        .containsExactly(25L, 1L, 101L);
+    to.sql("DELETE FROM items WHERE id = -5");
     assertThat(map().verify().clean()).isTrue();
     assertThat(to.tables()).containsExactly("items");
   }

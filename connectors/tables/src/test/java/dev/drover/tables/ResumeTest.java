@@ -52,7 +52,9 @@ class ResumeTest extends DatabaseTest {
     loadOnly(2);
     new Db(SQLITE, "jdbc:sqlite:" + folder.resolve("state/ledger.db"))
         .sql(
-            "INSERT INTO intents SELECT * FROM receipts LIMIT 1",
+            "INSERT INTO intents (%s) SELECT %1$s FROM receipts LIMIT 1"
+                .formatted(
+                    "item, sink, document, name, target, size, row_count, effect, detail, content_version, metadata_version, run"),
             "DELETE FROM receipts",
             "UPDATE items SET done_sinks = NULL, state = 'pending'");
     assertThat(map().complete().rows()).isEqualTo(10);

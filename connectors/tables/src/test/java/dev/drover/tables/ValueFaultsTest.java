@@ -203,6 +203,7 @@ class ValueFaultsTest extends DatabaseTest {
       value = {
         "varchar(3)|abcd|too long",
         "tinyint|300|out of range",
+        "char(5)|'a '|ends in a space",
         "date|2023-02-30|not a real date",
         "varchar(9) CHARACTER SET latin1|日本|refused",
         "set('a')|b|refused",
