@@ -234,7 +234,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xmx1g -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
+            <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8</argLine>
             <environmentVariables>
               <!-- Java 17 takes the encoding of file names from the locale. -->
               <LC_ALL>C.UTF-8</LC_ALL>

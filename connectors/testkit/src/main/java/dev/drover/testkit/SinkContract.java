@@ -177,7 +177,7 @@ public abstract class SinkContract {
     TestMap map = map(samples).with("batchSize", 4).with("threads", 2);
     try (MapProcess process =
         map.with("steps", List.of(sink(), TestMap.type("Crash")))
-            .start("-D" + Crash.AT_BATCH + "=3", "-XX:TieredStopAtLevel=1")) {
+            .start("-D" + Crash.AT_BATCH + "=3")) {
       assertThat(process.awaitExit()).as(process::output).isEqualTo(137);
     }
     assertThat(stored()).hasSizeBetween(appearsAtTheEnd() ? 0 : 12, 29);
