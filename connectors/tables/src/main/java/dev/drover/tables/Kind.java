@@ -1,6 +1,5 @@
 package dev.drover.tables;
 
-
 /**
  * What a column holds, whatever the engine calls it. A kind also fixes how a {@link Row} spells its
  * values: as UTF-8 text, unless said otherwise here.

@@ -1,6 +1,5 @@
 package dev.drover.engine.map;
 
-
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;

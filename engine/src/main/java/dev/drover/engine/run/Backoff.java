@@ -50,7 +50,8 @@ final class Backoff {
     } else if (++failures >= allowedTries()) {
       return false;
     }
-    log.warn("{} Trying again in {} s.", why.getMessage(), Math.round(wait.toMillis() / 100.0) / 10.0);
+    log.warn(
+        "{} Trying again in {} s.", why.getMessage(), Math.round(wait.toMillis() / 100.0) / 10.0);
     log.debug("The cause", why);
     Duration time = wait;
     station.meter().time(Timings.BACK_OFF, () -> execution.stop().sleep(time));

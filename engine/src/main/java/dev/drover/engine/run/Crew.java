@@ -1,6 +1,5 @@
 package dev.drover.engine.run;
 
-
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
