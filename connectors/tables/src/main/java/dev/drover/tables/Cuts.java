@@ -64,10 +64,10 @@ record Cuts(Queries db, Dialect sql, Table table) {
       String where = new KeyRange(List.of(), last, List.of()).where(sql, key);
       List<Fields> next =
           db.query(
-              "SELECT %s FROM %s k%s ORDER BY %s%s"
+              "SELECT %s FROM %s%s ORDER BY %s%s"
                   .formatted(
                       cursors,
-                      table.from(),
+                      table.fromAs("k"),
                       where.isEmpty() ? "" : " WHERE " + where,
                       order,
                       sql.window(step - 1, 2)));
@@ -105,7 +105,7 @@ record Cuts(Queries db, Dialect sql, Table table) {
 
   List<Chunk> ntile(Column column, long count) {
     String name = "k." + sql.quote(column.name());
-    String rows = "%s k WHERE %s IS NOT NULL".formatted(table.from(), name);
+    String rows = "%s WHERE %s IS NOT NULL".formatted(table.fromAs("k"), name);
     long total = db.number("SELECT %s FROM %s".formatted(sql.count(), rows));
     // A MySQL query hides that a column is an enum, which sorts by number but is compared as text.
     String order =

@@ -59,6 +59,7 @@ record JdbcConnection(
 
   JdbcConnection {
     username = "".equals(username) ? null : username;
+    maskSecrets(url, extendedProperties);
   }
 
   Engine engine() {
@@ -145,7 +146,7 @@ record JdbcConnection(
   }
 
   private java.sql.Connection connect() throws SQLException {
-    maskSecrets();
+
     Properties properties = new Properties();
     properties.putAll(engine().properties(connectTimeout, readTimeout));
     properties.putAll(extendedProperties);
@@ -165,7 +166,7 @@ record JdbcConnection(
   }
 
   /** Drivers quote the URL in their errors. */
-  private void maskSecrets() {
+  private static void maskSecrets(String url, Map<String, String> extendedProperties) {
     for (Matcher found = SECRETS_IN_URL.matcher(url); found.find(); ) {
       for (int group = 1; group <= found.groupCount(); group++) {
         Optional.ofNullable(found.group(group)).ifPresent(Secret::of);
@@ -173,7 +174,7 @@ record JdbcConnection(
     }
     extendedProperties.forEach(
         (name, value) -> {
-          if (SECRET_NAME.matcher(name).find()) {
+          if (SECRET_NAME.matcher(name).find() && !value.matches("(?i)true|false")) {
             Secret.of(value);
           }
         });

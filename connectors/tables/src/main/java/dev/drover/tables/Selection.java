@@ -30,7 +30,7 @@ final class Selection {
 
   /** A query as a table. */
   static Table query(JdbcSession session, String name, String query) {
-    String from = "(" + statement(query) + "\n) q";
+    String from = "(" + statement(query) + "\n)" + Table.QUERY_ALIAS;
     List<Column> columns = session.dialect().describe(session, from);
     Set<String> seen = new HashSet<>();
     for (Column column : columns) {

@@ -26,6 +26,18 @@ record Table(
     long bytes,
     String storage) {
 
+  /** Ends the {@code from} of a query, which must have a name. */
+  static final String QUERY_ALIAS = " q";
+
+  /** As {@link #from}, under another name. */
+  String fromAs(String alias) {
+    return (from.endsWith(")" + QUERY_ALIAS)
+            ? from.substring(0, from.length() - QUERY_ALIAS.length())
+            : from)
+        + " "
+        + alias;
+  }
+
   Optional<Column> column(String name) {
     return Patterns.named(name, columns, Column::name);
   }

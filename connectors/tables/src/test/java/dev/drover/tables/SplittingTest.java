@@ -43,6 +43,10 @@ class SplittingTest extends DatabaseTest {
     source.putAll(Map.of("method", method, "splitColumn", "k", "degree", 3));
     assertThat(map().complete().delivered()).isGreaterThanOrEqualTo(3);
     assertSameRows("SELECT * FROM t ORDER BY id");
+    if (!method.equals("Ctid")) {
+      source.putAll(Map.of("query", "SELECT * FROM t", "queryName", "of_query"));
+      assertThat(map().complete().rows()).isEqualTo(1000);
+    }
   }
 
   @ParameterizedTest
