@@ -123,6 +123,9 @@ record DctmContentExtractor(
       next.accept(extraction.document(listed.key(), listed, new Fields(found.get(0))));
       return;
     }
+    if (!(context.source() instanceof DctmSource)) {
+      warnOfRepeatedTree(listed.key(), new Fields(found.get(0)).text("i_chronicle_id"), context);
+    }
     String previous = null;
     for (Fields version : VersionOrder.oldestFirst(found.stream().map(Fields::new).toList())) {
       String key = listed.key() + "@" + version.id();
@@ -133,6 +136,16 @@ record DctmContentExtractor(
               .withVersion(
                   new Version(listed.key(), labels, previous, labels.contains("CURRENT"))));
       previous = key;
+    }
+  }
+
+  /** A list of ids that was exported with (ALL) names each tree once for every version. */
+  private static void warnOfRepeatedTree(String key, String tree, Context context) {
+    String first = context.memory().putIfAbsent("tree " + tree, key);
+    if (!tree.isEmpty() && !first.equals(key)) {
+      context.flag("The item %s has the same version tree.".formatted(first));
+      context.warn(
+          "Several items belong to one version tree, and each delivers all of it. List one id for each tree; the report names the others.");
     }
   }
 }

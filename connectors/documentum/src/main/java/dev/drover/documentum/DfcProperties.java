@@ -53,6 +53,9 @@ final class DfcProperties {
    */
   static DateTimeFormatter dateFormat(String format) {
     String lower = format.toLowerCase(Locale.ROOT);
+    if (lower.replace("yyyy", "").contains("yy")) {
+      throw new IllegalArgumentException("a year of two digits could be in any century");
+    }
     String pattern = format;
     if (lower.contains("mi") || !format.contains("M")) {
       pattern =

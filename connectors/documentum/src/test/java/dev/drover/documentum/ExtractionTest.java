@@ -296,4 +296,34 @@ class ExtractionTest {
     assertThat(out.resolve("Legal/Leases/Warehouse lease (2.0).txt"))
         .hasContent("Warehouse lease, as signed.");
   }
+
+  @Test
+  void aCorrectedIdInASpreadsheetBringsItsOwnContent() throws IOException {
+    Path index = folder.resolve("ids.csv");
+    Path out = folder.resolve("out");
+    for (byte content : new byte[] {1, 2}) {
+      String id = repository.add("/A", "a" + content).page("crtext", new byte[] {content}).id();
+      Files.writeString(index, "number,r_object_id\n7," + id);
+      map(
+              TestMap.type("CsvSource", "file", index, "keyColumn", "number"),
+              Maps.extractor(),
+              TestMap.type("FileSink", "directory", out))
+          .complete();
+    }
+    assertThat(out.resolve("A/a2")).hasBinaryContent(new byte[] {2});
+  }
+
+  @Test
+  void aSpreadsheetThatNamesATreeTwiceIsWarnedOf() throws IOException {
+    String id = repository.add("/A", "a").page("crtext", BYTES).id();
+    Path index =
+        Files.writeString(folder.resolve("ids.csv"), "n,r_object_id\n1,%s\n2,%<s".formatted(id));
+    TestMap map =
+        map(
+            TestMap.type("CsvSource", "file", index, "keyColumn", "n"),
+            Maps.extractor("extractAllVersions", true),
+            captured.sink());
+    map.complete();
+    assertThat(map.warnings()).anyMatch(warning -> warning.contains("one version tree"));
+  }
 }

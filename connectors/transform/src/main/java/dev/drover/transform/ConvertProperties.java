@@ -26,7 +26,8 @@ final class ConvertProperties implements MetadataStep {
       @Option("The type to give each value.") @Nullable ValueType to,
       @Option("How dates are written, such as dd/MM/yyyy HH:mm. To text, the first is used.")
           List<String> patterns,
-      @Option(value = "The zone of times that have none.", fallback = "UTC") ZoneId zone,
+      @Option("The zone of times that have none, and in which a time has its day. UTC by default.")
+          @Nullable ZoneId zone,
       @Option("How numbers and month names are written, such as de-DE.") @Nullable String locale,
       @Option(
               value = "The earliest year that two digits can mean, such as 1950.",
@@ -82,13 +83,14 @@ final class ConvertProperties implements MetadataStep {
   }
 
   private @Nullable Object converted(String name, Object property) {
+    // A blank entry keeps its place, so that parallel lists stay aligned.
+    boolean toText = options.to() == ValueType.TEXT;
     List<Object> values =
         ValueType.each(property).stream()
             .flatMap(this::pieces)
-            .filter(value -> options.to() == ValueType.TEXT || !value.toString().isBlank())
-            .map(value -> typed(name, value))
+            .map(value -> !toText && value.toString().isBlank() ? "" : typed(name, value))
             .toList();
-    if (values.isEmpty()) {
+    if (values.isEmpty() || (!toText && values.stream().allMatch(""::equals))) {
       return null;
     }
     if (options.join() != null) {

@@ -8,6 +8,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
@@ -51,11 +52,13 @@ final class Dates {
 
   private final List<DateTimeFormatter> formats = new ArrayList<>();
   private final boolean given;
+  private final boolean zoneGiven;
   private final ZoneId zone;
 
-  Dates(List<String> patterns, @Nullable Integer firstYear, ZoneId zone, Locale locale) {
+  Dates(List<String> patterns, @Nullable Integer firstYear, @Nullable ZoneId zone, Locale locale) {
     this.given = !patterns.isEmpty();
-    this.zone = zone;
+    this.zoneGiven = zone != null;
+    this.zone = zone == null ? ZoneOffset.UTC : zone;
     for (String pattern : patterns) {
       formats.add(format(pattern, firstYear, locale));
       // A spreadsheet drops the zero of 01/02/2024 when it saves.
@@ -80,8 +83,11 @@ final class Dates {
     if (letters.matches(".*[YD].*") && letters.contains("M")) {
       throw new IllegalArgumentException("write the year as yyyy and the day as dd.");
     }
-    if (letters.contains("m") && !letters.matches(".*[HhKk].*")) {
+    if (letters.replaceAll("[HhKk][^a-zA-Z]*m+", "").contains("m")) {
       throw new IllegalArgumentException("mm is the minute; write the month as MM.");
+    }
+    if (letters.matches(".*[HhKk][:.]?M.*")) {
+      throw new IllegalArgumentException("MM is the month; write the minute as mm.");
     }
     if (letters.contains("h") && !letters.contains("a")) {
       throw new IllegalArgumentException("hh needs an a for AM or PM; the 24-hour clock is HH.");
@@ -111,8 +117,9 @@ final class Dates {
 
   LocalDate date(Object value) {
     Temporal time = read(value);
-    if (time instanceof Instant instant) {
-      return LocalDate.ofInstant(instant, zone);
+    // Unless the map names a zone, a time that was written with its own keeps the written day.
+    if (time instanceof Instant || (zoneGiven && time instanceof ZonedDateTime)) {
+      return LocalDate.ofInstant(Instant.from(time), zone);
     }
     return LocalDate.from(time);
   }
@@ -178,7 +185,9 @@ final class Dates {
     }
     try {
       return Optional.of(
-          (Temporal) format.parseBest(text, Instant::from, LocalDateTime::from, LocalDate::from));
+          (Temporal)
+              format.parseBest(
+                  text, ZonedDateTime::from, Instant::from, LocalDateTime::from, LocalDate::from));
     } catch (DateTimeException noSuchDate) {
       return Optional.empty();
     }

@@ -50,7 +50,7 @@ record ValidateProperties(
       String text = ValueType.text(value);
       String has = "has " + ValueType.quoted(value) + ", which ";
       int length = text.codePointCount(0, text.length());
-      if (type != null && !type.holds(value)) {
+      if (type != null && !type.holds(value) && !text.isEmpty()) {
         breaches.add(has + "is not of type " + Json.name(type));
       }
       if (pattern != null && !pattern.matcher(text).matches()) {

@@ -64,7 +64,16 @@ class DatesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"YYYY-MM-dd", "yyyy-MM-DD", "dd/mm/yyyy", "yyyy-MM-dd hh:mm", "dd/MM/yy"})
+  @ValueSource(
+      strings = {
+        "YYYY-MM-dd",
+        "yyyy-MM-DD",
+        "dd/mm/yyyy",
+        "dd/mm/yyyy HH:mm",
+        "dd/MM/yyyy HH:MM",
+        "yyyy-MM-dd hh:mm",
+        "dd/MM/yy"
+      })
   void refusesPatternsThatMislead(String pattern) {
     assertThatThrownBy(() -> Dates.check(pattern, null, true))
         .isInstanceOf(IllegalArgumentException.class);
@@ -75,5 +84,11 @@ class DatesTest {
     assertThat(dates(null).date("2024-01-31T23:30:00Z")).isEqualTo("2024-02-01");
     assertThat(dates("dd.MM.yyyy").text(Instant.parse("2024-01-31T23:30:00Z")))
         .isEqualTo("01.02.2024");
+  }
+
+  @Test
+  void withNoZoneADayIsTheWrittenDay() {
+    assertThat(new Dates(List.of(), null, null, Locale.ENGLISH).date("2024-02-01T00:00:00+01:00"))
+        .isEqualTo("2024-02-01");
   }
 }

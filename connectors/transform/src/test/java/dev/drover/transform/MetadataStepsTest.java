@@ -180,4 +180,10 @@ class MetadataStepsTest extends Share {
         .content()
         .contains("\"2023-11-28\"", "1250.75", "\"office\"", "\"GB\"");
   }
+
+  @Test
+  void aBlankEntryOfAListKeepsItsPlace() {
+    map(set(Map.of("counts", "${['', '2']}")), convert("counts", "to", "integer")).complete();
+    assertThat(document("a.txt").properties()).containsEntry("counts", List.of("", 2L));
+  }
 }

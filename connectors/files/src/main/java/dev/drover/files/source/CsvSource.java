@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,12 +73,18 @@ final class CsvSource implements Source {
   public @Nullable String list(@Nullable String cursor, Listing listing, Context context) {
     List<String> required =
         Stream.concat(identifying.stream(), options.columns().stream()).toList();
-    new Index(options.file(), options.encoding(), options.sheet(), required)
-        .read(
-            row -> {
-              context.checkStop();
-              list(row, listing);
-            });
+    List<String> passedOver =
+        new Index(options.file(), options.encoding(), options.sheet(), required)
+            .read(
+                row -> {
+                  context.checkStop();
+                  list(row, listing);
+                });
+    passedOver.forEach(
+        sheet ->
+            context.warn(
+                "The sheet '%s' of %s was not read, since no row of it names the columns."
+                    .formatted(sheet, options.file().getFileName())));
     return null;
   }
 
@@ -93,27 +100,35 @@ final class CsvSource implements Source {
     String path =
         values.computeIfPresent(
             options.contentColumn(), (column, cell) -> ListedPaths.slashed(cell));
-    String key =
-        options.keyColumn() == null
-            ? requireNonNull(path).replaceFirst("^(\\./)+", "")
-            : requireNonNull(values.get(options.keyColumn()));
     String data = Json.write(Map.of(VALUES, values));
-    Item item = Item.of(key).withLabel(row.place()).withData(data);
-    String version = "";
-    long size = data.length();
-    if (path != null) {
-      try {
-        LocalFile file = paths().find(path, row.place()).file();
-        version = file.version() + " " + path;
-        size += file.attributes().size();
-      } catch (ItemException missing) {
-        listing.failed(item, missing);
-        return;
-      }
-    }
+    Function<String, Item> item =
+        ownPath ->
+            Item.of(
+                    options.keyColumn() == null
+                        ? ownPath
+                        : requireNonNull(values.get(options.keyColumn())))
+                .withLabel(row.place())
+                .withData(data);
     // Sorted, since moving a column changes nothing.
-    String metadata = Digest.of(Json.write(new TreeMap<>(values)).getBytes(UTF_8)).sha256();
-    listing.add(item.withVersions(version, metadata.substring(0, 24)).withSize(size));
+    String cells =
+        Digest.of(Json.write(new TreeMap<>(values)).getBytes(UTF_8)).sha256().substring(0, 24);
+    if (path == null) {
+      // A later step may fetch the content that a cell names, so any change may be new content.
+      listing.add(item.apply("").withVersions(cells, cells).withSize(data.length()));
+      return;
+    }
+    ListedPaths.Found found;
+    try {
+      found = paths().find(path, row.place());
+    } catch (ItemException missing) {
+      listing.failed(item.apply(path.replaceFirst("^(\\./)+", "")), missing);
+      return;
+    }
+    LocalFile file = found.file();
+    listing.add(
+        item.apply(found.spelling())
+            .withVersions(file.version() + " " + found.spelling(), cells)
+            .withSize(data.length() + file.attributes().size()));
   }
 
   private @Nullable String problem(Index.Row row) {

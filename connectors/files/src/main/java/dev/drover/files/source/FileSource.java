@@ -59,16 +59,19 @@ record FileSource(
 
   @Override
   public void prepare(Context context) {
-    requireDirectory();
+    var unused = isEmpty();
   }
 
   @Override
   public @Nullable String list(@Nullable String cursor, Listing listing, Context context)
       throws IOException {
-    requireDirectory();
+    if (isEmpty()) {
+      context.warn(directory + " is empty. If it is a share, check that it is mounted.");
+      return null;
+    }
     new FolderWalk(this, listing, context).run();
     // A share that went away midway would look like folders that were deleted.
-    requireDirectory();
+    requireStillThere();
     return null;
   }
 
@@ -87,7 +90,7 @@ record FileSource(
         file = LocalFile.at(path);
       } catch (NoSuchFileException e) {
         // A share that has gone away must not pass for files that were deleted.
-        requireDirectory();
+        requireStillThere();
         if (Files.isSymbolicLink(path)) {
           reading.failed(item, FolderWalk.brokenLink(path));
         } else {
@@ -108,9 +111,19 @@ record FileSource(
         && (modifiedBefore == null || modified.isBefore(modifiedBefore));
   }
 
-  private void requireDirectory() {
-    try (var unused = Files.newDirectoryStream(directory)) {
-      // Opening it is the test.
+  /** A share that is unmounted leaves an empty folder behind. */
+  private void requireStillThere() {
+    if (isEmpty()) {
+      throw new FatalException(
+          "The folder %s has become empty. Check that it is still mounted, then run again."
+              .formatted(directory));
+    }
+  }
+
+  /** Throws if the folder cannot be read. */
+  private boolean isEmpty() {
+    try (var entries = Files.newDirectoryStream(directory)) {
+      return !entries.iterator().hasNext();
     } catch (IOException e) {
       String reason =
           e instanceof NotDirectoryException ? "it is a file" : DroverException.reason(e);

@@ -64,17 +64,31 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
   }
 
   @Override
-  public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+  public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes)
+      throws IOException {
     context.checkStop();
-    return folder.equals(source.directory()) || !leftOut(folder, relative(folder))
-        ? FileVisitResult.CONTINUE
-        : FileVisitResult.SKIP_SUBTREE;
+    if (folder.equals(source.directory())) {
+      return FileVisitResult.CONTINUE;
+    }
+    if (leftOut(folder, relative(folder))) {
+      return FileVisitResult.SKIP_SUBTREE;
+    }
+    // The walk itself notices a loop only within the source's folder.
+    if (Files.isSymbolicLink(folder)
+        && source.directory().toRealPath().startsWith(folder.toRealPath())) {
+      warnOfLoop(folder);
+      return FileVisitResult.SKIP_SUBTREE;
+    }
+    return FileVisitResult.CONTINUE;
   }
 
   @Override
   public FileVisitResult visitFile(Path path, BasicFileAttributes attributes) {
     String relative = relative(path);
-    if (leftOut(path, relative) || !(source.include().isEmpty() || include.matches(relative))) {
+    // A link that leads nowhere may stand for a folder of files that are wanted.
+    boolean wanted =
+        source.include().isEmpty() || include.matches(relative) || attributes.isSymbolicLink();
+    if (leftOut(path, relative) || !wanted) {
       return FileVisitResult.CONTINUE;
     }
     LocalFile file = new LocalFile(path, attributes);
@@ -102,7 +116,7 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
       return FileVisitResult.CONTINUE;
     }
     if (failure instanceof FileSystemLoopException) {
-      context.warn("Skipped " + path + ", a link to a folder above it, whose files are read once.");
+      warnOfLoop(path);
     } else if (Files.isDirectory(path)) {
       listing.failed(
           item(path, relative + "/"), unreadableFolder(path, DroverException.reason(failure)));
@@ -116,6 +130,10 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
   public FileVisitResult postVisitDirectory(Path folder, @Nullable IOException failure)
       throws IOException {
     return failure == null ? FileVisitResult.CONTINUE : visitFileFailed(folder, failure);
+  }
+
+  private void warnOfLoop(Path link) {
+    context.warn("Skipped " + link + ", a link to a folder above it.");
   }
 
   private boolean leftOut(Path path, String relative) {

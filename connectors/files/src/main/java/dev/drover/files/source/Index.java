@@ -43,18 +43,22 @@ record Index(
    */
   record Row(String place, Map<String, String> values, @Nullable String problem) {}
 
-  /** Throws {@link FatalException} if the file cannot be read to its end. */
-  void read(Consumer<Row> rows) {
+  /**
+   * Gives the names of the sheets that it passed over, though they hold something.
+   *
+   * @throws FatalException if the file cannot be read to its end
+   */
+  List<String> read(Consumer<Row> rows) {
     String name = name().toLowerCase(Locale.ROOT);
     if (name.matches(".*\\.(xls|xlsb|ods|numbers)")) {
       throw refusal("it is neither CSV nor .xlsx. Save it as one of those.");
     }
     try {
       if (name.matches(".*\\.xls[xm]")) {
-        new WorkbookReader(this).read(rows);
-      } else {
-        new CsvFileReader(this).read(rows);
+        return new WorkbookReader(this).read(rows);
       }
+      new CsvFileReader(this).read(rows);
+      return List.of();
     } catch (IOException | UncheckedIOException e) {
       throw refusal(DroverException.reason(e) + ".");
     }

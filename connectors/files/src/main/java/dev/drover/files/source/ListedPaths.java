@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.drover.api.Claims;
 import dev.drover.api.DroverException;
 import dev.drover.api.ItemException;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
@@ -52,8 +53,19 @@ final class ListedPaths {
         (prefix, folder) -> this.prefixes.put(slashed(prefix).replaceFirst("/*$", "/"), folder));
   }
 
-  /** A file, and the folder that it is filed below. */
-  record Found(LocalFile file, Path root) {}
+  /**
+   * A file, and the folder that it is filed below.
+   *
+   * @param prefix the one that stands for that folder, if any
+   */
+  record Found(LocalFile file, Path root, String prefix) {
+    /** The same for every way of writing the file's path. */
+    String spelling() {
+      Path path = file.path();
+      return (path.startsWith(root) ? prefix + root.relativize(path) : path.toString())
+          .replace(File.separatorChar, '/');
+    }
+  }
 
   static String slashed(String path) {
     return path.replace('\\', '/');
@@ -63,15 +75,17 @@ final class ListedPaths {
   Found find(String path, String row) {
     Path root = start;
     String rest = path;
+    String used = "";
     for (Map.Entry<String, Path> prefix : prefixes.entrySet()) {
       if (path.regionMatches(true, 0, prefix.getKey(), 0, prefix.getKey().length())) {
         root = prefix.getValue();
+        used = prefix.getKey();
         rest = path.substring(prefix.getKey().length());
         break;
       }
     }
     try {
-      return new Found(file(root.resolve(rest).normalize()), root);
+      return new Found(file(root.resolve(rest).normalize()), root, used);
     } catch (IOException | InvalidPathException e) {
       String advice =
           ON_WINDOWS.matcher(rest).matches()

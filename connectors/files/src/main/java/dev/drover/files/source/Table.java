@@ -25,6 +25,7 @@ final class Table {
   private final Consumer<Index.Row> rows;
   private @Nullable List<String> names;
   private List<String> header = List.of();
+  private Set<String> looseHeader = Set.of();
   private List<String> widestRow = List.of();
 
   Table(Index index, Consumer<Index.Row> rows) {
@@ -47,22 +48,35 @@ final class Table {
     while (!cells.isEmpty() && cells.get(cells.size() - 1).isEmpty()) {
       cells.remove(cells.size() - 1);
     }
-    // Exports that were pasted together, or made for printing, repeat their header.
-    if (cells.isEmpty() || cells.equals(header)) {
+    if (cells.isEmpty()) {
       return;
     }
-    if (names != null) {
+    if (names != null && !repeatsHeader(cells)) {
       rows.accept(row(place, names, cells));
     } else if (isHeader(cells)) {
       header = cells;
+      looseHeader = loosely(cells);
       names = names(place, cells);
     } else if (cells.size() > widestRow.size()) {
       widestRow = cells;
     }
   }
 
+  /** Whether a row of another sheet has at least half of the header's names. */
+  boolean resembles(List<String> cells) {
+    return 2 * loosely(cells).stream().filter(looseHeader::contains).count() >= looseHeader.size();
+  }
+
+  /**
+   * Exports that were pasted together, or made for printing, do so, and not always in one order.
+   */
+  private boolean repeatsHeader(List<String> cells) {
+    return looseHeader.contains(loosely(cells.get(cells.size() - 1)))
+        && loosely(cells).equals(looseHeader);
+  }
+
   private boolean isHeader(List<String> cells) {
-    Set<String> found = cells.stream().map(Table::loosely).collect(Collectors.toSet());
+    Set<String> found = loosely(cells);
     Stream<String> wanted = index.columns().stream().map(Table::loosely);
     return index.anyColumn() ? wanted.anyMatch(found::contains) : wanted.allMatch(found::contains);
   }
@@ -103,6 +117,10 @@ final class Table {
             : "%s has %d cells under a header of %d. Put quotes around a value that holds the separator, or name the column."
                 .formatted(place, cells.size(), names.size());
     return new Index.Row(place, values, problem);
+  }
+
+  private static Set<String> loosely(List<String> names) {
+    return names.stream().map(Table::loosely).collect(Collectors.toSet());
   }
 
   private static String loosely(String name) {

@@ -10,9 +10,13 @@ import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import javax.xml.parsers.ParserConfigurationException;
 import org.apache.poi.ooxml.POIXMLException;
 import org.apache.poi.openxml4j.exceptions.OpenXML4JException;
@@ -46,6 +50,8 @@ final class WorkbookReader {
   /** Styles are the one part that is read whole. */
   private static final ByteSize LARGEST_STYLES = new ByteSize(8 << 20);
 
+  private static final Pattern DURATION = Pattern.compile("(?i)\\[(h+|m+|s+)]");
+
   private final Index index;
   private boolean datesFrom1904;
 
@@ -53,7 +59,8 @@ final class WorkbookReader {
     this.index = index;
   }
 
-  void read(Consumer<Index.Row> rows) throws IOException {
+  /** Gives the names of the sheets that it passed over, though they hold something. */
+  List<String> read(Consumer<Index.Row> rows) throws IOException {
     OPCPackage workbook = null;
     try (SharedTexts texts = new SharedTexts()) {
       workbook = OPCPackage.open(index.file().toRealPath().toFile(), PackageAccess.READ);
@@ -67,7 +74,7 @@ final class WorkbookReader {
         throw index.refusal(
             "its styles are past the limit of " + LARGEST_STYLES + ". Save it as CSV.");
       }
-      readSheets(reader, texts, rows);
+      return readSheets(reader, texts, rows);
     } catch (OpenXML4JException
         | OpenXML4JRuntimeException
         | POIXMLException
@@ -92,12 +99,12 @@ final class WorkbookReader {
     return workbook.getPartsByContentType(kind.getContentType());
   }
 
-  private void readSheets(XSSFReader reader, SharedTexts texts, Consumer<Index.Row> rows)
+  private List<String> readSheets(XSSFReader reader, SharedTexts texts, Consumer<Index.Row> rows)
       throws IOException, OpenXML4JException, SAXException {
     Styles styles = reader.getStylesTable();
     List<String> names = new ArrayList<>();
-    List<String> widestRow = List.of();
-    boolean found = false;
+    List<Table> read = new ArrayList<>();
+    Map<String, List<String>> headerless = new LinkedHashMap<>();
     for (XSSFReader.SheetIterator sheets = reader.getSheetIterator(); sheets.hasNext(); ) {
       try (InputStream sheet = sheets.next()) {
         String name = sheets.getSheetName();
@@ -109,14 +116,28 @@ final class WorkbookReader {
               sheet,
               new XSSFSheetXMLHandler(styles, texts, cells, new CellFormats(), false),
               "a cell of sheet '" + name + "'");
-          found |= table.width() > 0;
-          widestRow = table.widestRow().size() > widestRow.size() ? table.widestRow() : widestRow;
+          if (table.width() > 0) {
+            read.add(table);
+          } else if (!table.widestRow().isEmpty()) {
+            headerless.put(name, table.widestRow());
+          }
         }
       }
     }
-    if (!found) {
-      throw index.noHeader(widestRow, "Its sheets are " + names + ". Check the names in the map.");
+    if (read.isEmpty()) {
+      throw index.noHeader(
+          headerless.values().stream().max(Comparator.comparingInt(List::size)).orElse(List.of()),
+          "Its sheets are " + names + ". Check the names in the map.");
     }
+    headerless.forEach(
+        (name, widestRow) -> {
+          if (read.stream().anyMatch(table -> table.resembles(widestRow))) {
+            throw index.refusal(
+                "the sheet '%s' looks like the others, but lacks one of the columns %s. Correct its header, or name one sheet in the option sheet."
+                    .formatted(name, index.columns().stream().distinct().toList()));
+          }
+        });
+    return List.copyOf(headerless.keySet());
   }
 
   private void parse(InputStream part, ContentHandler handler, String what)
@@ -132,7 +153,7 @@ final class WorkbookReader {
                 String uri, String name, String qualified, Attributes attributes)
                 throws SAXException {
               super.startElement(
-                  uri, name, qualified, name.equals("c") ? isoDateAsText(attributes) : attributes);
+                  uri, name, qualified, name.equals("c") ? asWritten(attributes) : attributes);
             }
 
             @Override
@@ -158,9 +179,9 @@ final class WorkbookReader {
     }
   }
 
-  /** A cell of type d holds ISO 8601 already, which the library would take for a number. */
-  private static Attributes isoDateAsText(Attributes cell) {
-    if (!"d".equals(cell.getValue("t"))) {
+  /** The library would take an ISO 8601 date (d) for a number, and put a prefix on #N/A (e). */
+  private static Attributes asWritten(Attributes cell) {
+    if (!"d".equals(cell.getValue("t")) && !"e".equals(cell.getValue("t"))) {
       return cell;
     }
     AttributesImpl text = new AttributesImpl(cell);
@@ -185,6 +206,9 @@ final class WorkbookReader {
 
     @Override
     public String formatRawCellContents(double value, int formatIndex, String format) {
+      if (DURATION.matcher(format).find()) {
+        return super.formatRawCellContents(value, formatIndex, format);
+      }
       if (DateUtil.isADateFormat(formatIndex, format) && DateUtil.isValidExcelDate(value)) {
         LocalDateTime time = DateUtil.getLocalDateTime(value, datesFrom1904, true);
         if (value == Math.rint(value) && !format.contains("h")) {

@@ -153,4 +153,15 @@ class CsvSourceTest extends SourceContract {
       assertThat(process.output()).contains("after line 1", "250,000 characters a field");
     }
   }
+
+  @Test
+  void aFileIsOneItemHoweverItsPathIsSpelt() throws Exception {
+    files("scans/a.pdf");
+    rows.add("scans/a.pdf");
+    map(captured).complete();
+    rows.set(0, ".\\Scans\\A.PDF");
+    RunSummary again = map(captured).complete();
+    assertThat(again.goneFromSource()).isZero();
+    assertThat(captured.documents()).map(Document::key).containsOnly("scans/a.pdf");
+  }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.drover.api.Document;
+import dev.drover.api.Item;
 import dev.drover.engine.ledger.Items;
 import dev.drover.engine.ledger.RunSummary;
 import dev.drover.testkit.Captured;
@@ -161,5 +162,25 @@ class FileSourceTest extends SourceContract {
             .param("out", out);
     assertThat(map.complete().delivered()).isEqualTo(1);
     assertThat(out.resolve("a/report.docx")).hasContent("a/report.docx");
+  }
+
+  @Test
+  void linksNeitherLeadAboveTheFolderNorHideAFolderThatIsGone() throws IOException {
+    write("a.pdf", "2020-01-01");
+    Files.writeString(folder().resolve("sibling.pdf"), "");
+    Files.createSymbolicLink(share().resolve("up"), folder());
+    Files.createSymbolicLink(share().resolve("Archive"), folder().resolve("unmounted"));
+    TestMap map = mapWith("include", List.of("*.pdf"));
+    assertThat(map.run().failed()).isEqualTo(1);
+    assertThat(captured.documents()).map(Document::key).containsExactly("a.pdf");
+  }
+
+  @Test
+  void aShareThatBecomesEmptyMidRunIsNotTakenForDeletedFiles() throws IOException {
+    Path file = write("a", "2020-01-01");
+    FileSource source = (FileSource) mapWith().load().source();
+    Files.delete(file);
+    assertThatThrownBy(() -> source.read(List.of(Item.of("a")), null, null))
+        .hasMessageContaining("still mounted");
   }
 }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.poi.ss.usermodel.Cell;
 import org.apache.poi.ss.usermodel.CellStyle;
+import org.apache.poi.ss.usermodel.FormulaError;
 import org.apache.poi.ss.usermodel.Row;
 import org.apache.poi.ss.usermodel.Sheet;
 import org.apache.poi.xssf.usermodel.XSSFWorkbook;
@@ -175,5 +176,56 @@ class IndexTest {
       workbook.write(out);
     }
     assertThatThrownBy(() -> rows(file, UTF_8)).hasMessageContaining("limit of 100 times");
+  }
+
+  @Test
+  void aHeaderThatIsRepeatedInAnotherOrderIsFollowed() throws IOException {
+    assertThat(rows("doc_id,file\n1,a\nFILE,Doc Id\nb,2\n"))
+        .map(Index.Row::values)
+        .containsExactly(Map.of("doc_id", "1", "file", "a"), Map.of("doc_id", "2", "file", "b"));
+  }
+
+  @Test
+  void noSheetIsPassedOverInSilence() throws IOException {
+    Path file = folder.resolve("index.xlsx");
+    Index index = new Index(file, UTF_8, null, List.of("file"));
+    try (XSSFWorkbook workbook = new XSSFWorkbook()) {
+      header(workbook.createSheet("2023"), "File", "Title");
+      header(workbook.createSheet("Notes"), "Exported in March");
+      save(workbook, file);
+      assertThat(index.read(row -> {})).containsExactly("Notes");
+
+      header(workbook.createSheet("2024"), "File name", "Title");
+      save(workbook, file);
+      assertThatThrownBy(() -> index.read(row -> {})).hasMessageContainingAll("'2024'", "[file]");
+    }
+  }
+
+  @Test
+  void errorsAndDurationsReadAsTheyDoInCsv() throws IOException {
+    Path file = folder.resolve("index.xlsx");
+    try (XSSFWorkbook workbook = new XSSFWorkbook()) {
+      Sheet sheet = workbook.createSheet();
+      header(sheet, "doc_id", "file");
+      Row row = sheet.createRow(1);
+      cell(row, 0, "[h]:mm").setCellValue(1.5);
+      row.createCell(1).setCellErrorValue(FormulaError.NA.getCode());
+      save(workbook, file);
+    }
+    assertThat(rows(file, UTF_8).get(0).values())
+        .isEqualTo(Map.of("doc_id", "36:00", "file", "#N/A"));
+  }
+
+  private static void header(Sheet sheet, String... names) {
+    Row row = sheet.createRow(0);
+    for (int column = 0; column < names.length; column++) {
+      row.createCell(column).setCellValue(names[column]);
+    }
+  }
+
+  private static void save(XSSFWorkbook workbook, Path file) throws IOException {
+    try (OutputStream out = Files.newOutputStream(file)) {
+      workbook.write(out);
+    }
   }
 }
