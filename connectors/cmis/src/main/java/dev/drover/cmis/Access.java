@@ -78,9 +78,13 @@ record Access(CmisSink.Options options, Repository repository, Context context) 
       live = change(document, List.of(), replaced);
       excess = excess(live, wanted, earlier);
     }
+    if (!excess.isEmpty()) {
+      live = change(document, lacking(live, wanted), excess);
+    }
+    // Also after that, since a removal takes other entries with it on Alfresco.
     List<Ace> lacking = lacking(live, wanted);
-    if (!lacking.isEmpty() || !excess.isEmpty()) {
-      live = change(document, lacking, excess);
+    if (!lacking.isEmpty()) {
+      live = change(document, lacking, List.of());
     }
     Optional<String> difference = difference(live, wanted);
     if (difference.isPresent()) {
@@ -112,11 +116,19 @@ record Access(CmisSink.Options options, Repository repository, Context context) 
                 .applyAcl(
                     session.repositoryId(),
                     document.id(),
-                    new AccessControlListImpl(add),
+                    new AccessControlListImpl(add.stream().flatMap(this::withRead).toList()),
                     new AccessControlListImpl(remove),
                     AclPropagation.REPOSITORYDETERMINED,
                     null));
     return repository.accessList(document);
+  }
+
+  /** Alfresco's cmis:write does not let anyone read. Others keep only one entry a principal. */
+  private Stream<Ace> withRead(Ace ace) {
+    return ace.getPermissions().contains("cmis:write")
+            && "Alfresco".equals(repository.session().info().getVendorName())
+        ? Stream.of(ace(ace.getPrincipalId(), "cmis:read"), ace)
+        : Stream.of(ace);
   }
 
   private static List<Ace> lacking(List<Ace> live, Map<String, List<String>> wanted) {

@@ -99,6 +99,12 @@ final class Audit {
     for (Entry entry : delivery.objects()) {
       Optional<Node> object = entry.adopted() ? Optional.empty() : repository.byId(entry.id());
       if (object.isPresent()) {
+        if (log.newest(delivery.seriesOf(entry)).orElse(entry).index() > entry.index()) {
+          throw new ItemException(
+              "conflict",
+              "%s has a later version, behind which this one could not be put back. Roll back the later run first."
+                  .formatted(session.url(entry.path())));
+        }
         if (edit(entry, object.get()).isPresent()
             || hasForeignVersion(entry, delivery.seriesOf(entry), object.get())) {
           throw ItemException.conflict(session.url(entry.path()));

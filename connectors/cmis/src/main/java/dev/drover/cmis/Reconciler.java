@@ -9,12 +9,14 @@ import dev.drover.cmis.Entry.Action;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.chemistry.opencmis.commons.PropertyIds;
 
 /**
@@ -29,6 +31,9 @@ final class Reconciler {
 
   /** The newest version of each series in this batch, which the log does not have yet. */
   private final Map<String, Entry> staged = new HashMap<>();
+
+  /** The series in this batch whose current version has passed. */
+  private final Set<String> headed = new HashSet<>();
 
   Reconciler(CmisSink.Options options, Repository repository, Placer placer, Context context) {
     this.options = options;
@@ -47,6 +52,15 @@ final class Reconciler {
    */
   Change change(Write write, Change wanted, String series, Optional<Entry> old, boolean partial)
       throws IOException {
+    Version version = write.document().version();
+    if (version != null && !series.isEmpty() && version.current()) {
+      headed.add(series);
+    } else if (headed.contains(series)) {
+      context.flag(
+          "A later version is not the source's current one. In the repository it is the newest, so its content, name, folders and permissions are the ones that show.");
+      context.warn(
+          "In some series the newest version is not the source's current one. The report names them.");
+    }
     if (old.isEmpty()) {
       Optional<Entry> newest = newest(series);
       return newest.isEmpty()
@@ -128,6 +142,10 @@ final class Reconciler {
             && version != null
             && !version.current()
             && !(partial || newContent || write.repair()))) {
+      // The next version would replace what someone has edited. Its name may be that version's own.
+      if (!superseded && edits(old, wanted, found).anyMatch(id -> !id.equals(PropertyIds.NAME))) {
+        throw conflict(old);
+      }
       return leave(write, wanted, old, found, newContent);
     }
 
@@ -240,14 +258,16 @@ final class Reconciler {
     return wanted.filed(placement.filing()).after(before);
   }
 
-  /** A property may also have its new value already, from an update that was refused halfway. */
   private void checkAsLeft(Entry old, Change wanted, Node live) {
-    boolean edited =
-        old.marks().differingFrom(live).stream()
-            .anyMatch(id -> !wanted.entry().marks().agrees(id, live));
-    if (edited || !live.id().equals(old.id())) {
+    if (edits(old, wanted, live).findAny().isPresent() || !live.id().equals(old.id())) {
       throw conflict(old);
     }
+  }
+
+  /** A property may also have its new value already, from an update that was refused halfway. */
+  private static Stream<String> edits(Entry old, Change wanted, Node live) {
+    return old.marks().differingFrom(live).stream()
+        .filter(id -> !wanted.entry().marks().agrees(id, live));
   }
 
   private static void checkCanFollow(Node live, Change wanted) {

@@ -91,7 +91,8 @@ record Walk(Repository repository, Source.Listing listing, Context context) {
             + document.text(PropertyIds.CHANGE_TOKEN);
     String hash = document.text(PropertyIds.CONTENT_STREAM_HASH);
     return Item.of(key)
-        .withLabel(document.name() + " (" + key + ")")
+        // A working copy may be listed too, under a name of its own.
+        .withLabel(document.isCheckedOut() ? key : document.name() + " (" + key + ")")
         .withVersions(document.id() + " " + (hash.isEmpty() ? changed : hash), changed)
         .withSize(Math.max(0, document.size()))
         .withData(document.id());

@@ -6,6 +6,7 @@ import dev.drover.api.Bytes;
 import dev.drover.api.Content;
 import dev.drover.api.Document;
 import dev.drover.api.Permission;
+import dev.drover.api.Version;
 import dev.drover.engine.ledger.Items;
 import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.ledger.Verification;
@@ -16,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -159,5 +161,49 @@ class CmisVersionsTest {
 
     assertThat(cmis.documents()).hasSize(1);
     assertThat(texts()).containsExactly("1.0", "2.0", "3.0");
+  }
+
+  @Test
+  void anEarlierRunIsNotRolledBackFromUnderALaterOne() {
+    TestMap map = delivered("1.0");
+    String first = map.report().get(0).runId();
+    delivered("1.0", "2.0");
+
+    assertThat(map.rollback(first).removed()).isZero();
+    assertThat(texts()).containsExactly("1.0", "2.0");
+  }
+
+  @Test
+  void aNewVersionDoesNotReplaceSomeonesEdit() {
+    List<Document> first = Scripted.series("a", "1.0");
+    List<Document> both = Scripted.series("a", "1.0", "2.0");
+    Stream.of(first, both)
+        .forEach(
+            series -> series.replaceAll(each -> each.withProperty("cmis:description", "ours")));
+    source.put("a", first);
+    TestMap map = cmis.into(folder, source.source());
+    map.complete();
+    cmis.document("/a").updateProperties(Map.of("cmis:description", "theirs"));
+    source.put("a", both);
+
+    map.run();
+
+    assertThat(map.causes()).map(Items.Cause::cause).containsExactly("conflict");
+    assertThat(texts()).containsExactly("1.0");
+  }
+
+  @Test
+  void aBranchThatComesAfterTheCurrentVersionIsFlagged() {
+    List<Document> series = Scripted.series("a", "1.0");
+    series.add(
+        Scripted.text("a@branch", "branch")
+            .withName("a")
+            .withVersion(new Version("a", List.of("1.0.1.0"), "a@1.0", false)));
+    source.put("a", series);
+    TestMap map = cmis.into(folder, source.source());
+
+    map.complete();
+
+    assertThat(map.report().get(0).warning()).contains("not the source's current one");
   }
 }

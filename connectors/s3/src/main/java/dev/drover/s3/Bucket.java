@@ -25,11 +25,17 @@ import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 record Bucket(S3Session session, Place place) {
   static final int PAGE = 1000;
 
-  /** What a store says of an object. */
+  /**
+   * What a store says of an object.
+   *
+   * @param encoding such as gzip, if the bytes have to be decoded before they are of their type
+   */
   record Head(
       String etag,
       long size,
       @Nullable String mimeType,
+      @Nullable String encoding,
+      @Nullable String disposition,
       @Nullable Instant modified,
       Map<String, String> metadata) {}
 
@@ -52,7 +58,13 @@ record Bucket(S3Session session, Place place) {
       this.body = Bytes.ofLength(response, size);
       this.head =
           new Head(
-              object.eTag(), size, object.contentType(), object.lastModified(), object.metadata());
+              object.eTag(),
+              size,
+              object.contentType(),
+              object.contentEncoding(),
+              object.contentDisposition(),
+              object.lastModified(),
+              object.metadata());
     }
 
     Head head() {
@@ -119,6 +131,8 @@ record Bucket(S3Session session, Place place) {
                 object.eTag(),
                 requireNonNullElse(object.contentLength(), -1L),
                 object.contentType(),
+                object.contentEncoding(),
+                object.contentDisposition(),
                 object.lastModified(),
                 object.metadata()));
   }

@@ -140,6 +140,10 @@ final class Planner {
       } else if (old != null && old.intact(head, bucket)) {
         if (old.digest().equals(piece.digest()) && old.metadata().equals(piece.metadata())) {
           pieces.put(piece.key(), old.written(head.etag()));
+        } else if (old.digest().equals(piece.digest())
+            && old.adopted()
+            && old.metadata().isEmpty()) {
+          pieces.put(piece.key(), adopted(wanted, head, document));
         } else {
           uploads.add(wanted.replacing(head.etag()));
         }

@@ -63,7 +63,7 @@ record S3Source(
     for (Item item : items) {
       try {
         if (reading.wantsContent(item)) {
-          download(store, item, reading);
+          download(store, item, reading, context);
         } else {
           describe(store, item, reading);
         }
@@ -73,13 +73,18 @@ record S3Source(
     }
   }
 
-  private static void download(Bucket store, Item item, Reading reading) throws IOException {
+  private static void download(Bucket store, Item item, Reading reading, Context context)
+      throws IOException {
     Optional<Bucket.Download> found = store.get(item.key());
     if (found.isEmpty()) {
       reading.vanished(item);
       return;
     }
     try (Bucket.Download download = found.get()) {
+      if (download.head().encoding() != null) {
+        context.warn(
+            "Some objects have a Content-Encoding, such as gzip. They are delivered as they are stored, with the property contentEncoding.");
+      }
       reading.accept(item, document(store.place(), item, download.head(), download::body));
     }
   }
@@ -112,6 +117,12 @@ record S3Source(
             .withContent(
                 Content.primary(
                     mimeType.isEmpty() ? Content.UNKNOWN_TYPE : mimeType, head.size(), bytes));
-    return Metadata.applied(head.metadata(), document);
+    Document described = Metadata.applied(head.metadata(), document);
+    if (head.encoding() != null) {
+      described = described.withProperty("contentEncoding", head.encoding());
+    }
+    return head.disposition() == null
+        ? described
+        : described.withProperty("contentDisposition", head.disposition());
   }
 }

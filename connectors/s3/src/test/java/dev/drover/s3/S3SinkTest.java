@@ -211,4 +211,17 @@ class S3SinkTest {
 
     assertThat(minio.keys()).hasSize(1);
   }
+
+  @Test
+  void anAdoptedObjectKeepsItsOwnMetadataWhenTheDocumentsChanges() {
+    minio.put("same", "ours");
+    source.put(Scripted.text("same", "ours"));
+    map().complete();
+    source.describe(Scripted.text("same", "ours").withProperty("title", "new"));
+
+    map().complete();
+
+    assertThat(minio.head("same").metadata()).isEmpty();
+    assertThat(map().verify().clean()).isTrue();
+  }
 }

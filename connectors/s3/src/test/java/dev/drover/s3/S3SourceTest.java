@@ -102,4 +102,18 @@ class S3SourceTest extends SourceContract {
     assertThat(captured.documents().get(0).properties()).isEqualTo(document.properties());
     assertThat(captured.documents().get(0).modified()).isEqualTo(Sample.MODIFIED);
   }
+
+  @Test
+  void saysHowAnObjectIsEncoded() throws Exception {
+    minio
+        .client()
+        .putObject(
+            request -> request.bucket(minio.bucket()).key("in/a").contentEncoding("br"),
+            RequestBody.fromString("packed"));
+    Captured captured = Captured.create();
+
+    map(captured).complete();
+
+    assertThat(captured.documents().get(0).properties()).containsEntry("contentEncoding", "br");
+  }
 }

@@ -20,9 +20,12 @@ import dev.drover.engine.run.Stop;
 import dev.drover.engine.run.UsageException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -174,21 +177,30 @@ public final class Rollback {
           ledger.items().reopen(items(rows));
         });
     List<Delivery> removed = new ArrayList<>();
-    List<Delivery> intact = new ArrayList<>();
+    Deque<Delivery> untried = new ArrayDeque<>(rows);
+    Map<Delivery, String> refused = new LinkedHashMap<>();
     try {
-      for (Delivery row : rows) {
+      for (Delivery next; (next = untried.poll()) != null; ) {
+        Delivery row = next;
         try {
           station.perform(sink, context -> sink.sink().remove(row.receipt(), context));
-          removed.add(row);
-          tell(Fate.REMOVED, row, "");
         } catch (ItemException e) {
-          intact.add(row);
-          tell(Fate.REFUSED, row, String.valueOf(e.getMessage()));
+          refused.put(row, String.valueOf(e.getMessage()));
+          continue;
         }
+        removed.add(row);
+        tell(Fate.REMOVED, row, "");
+        // It may have stood in the way of another of its item, as a later version does.
+        List<Delivery> freed =
+            refused.keySet().stream()
+                .filter(other -> other.key().item() == row.key().item())
+                .toList();
+        freed.forEach(refused::remove);
+        untried.addAll(freed);
       }
+      refused.forEach((row, reason) -> tell(Fate.REFUSED, row, reason));
     } finally {
-      intact.addAll(
-          rows.subList(Math.min(rows.size(), removed.size() + intact.size() + 1), rows.size()));
+      List<Delivery> intact = Stream.concat(refused.keySet().stream(), untried.stream()).toList();
       ledger.durably(
           () -> {
             ledger.receipts().put(intact);

@@ -155,6 +155,6 @@ final class AlfrescoBulkSink extends TreeSink {
     if (model == null) {
       model = ModelReader.read(options.models(), alreadyTold -> {});
     }
-    return new Nodes(options, new NodeMetadata(options, model, context), context);
+    return new Nodes(options, new NodeMetadata(options, model, context), this::fileName, context);
   }
 }

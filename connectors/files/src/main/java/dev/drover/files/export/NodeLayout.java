@@ -16,12 +16,18 @@ import java.util.regex.Pattern;
  *
  * @param segments the path of the node's newest content
  * @param name the node's in Alfresco, which its file may have to do without
+ * @param plainFile what its file is called, unless that is taken
  * @param suffix such as {@code .v2}; empty for the newest version
  * @param fixed whether the path is settled, because the series has other files there
  * @param entries of the metadata file
  */
 record NodeLayout(
-    List<String> segments, String name, String suffix, boolean fixed, Map<String, String> entries)
+    List<String> segments,
+    String name,
+    String plainFile,
+    String suffix,
+    boolean fixed,
+    Map<String, String> entries)
     implements Layout {
   static final String METADATA = ".metadata.properties.xml";
   static final Pattern VERSION = Pattern.compile("\\.v[0-9]+\\z");
@@ -31,11 +37,11 @@ record NodeLayout(
       Pattern.compile("(?i:\\.(?=v[0-9]+\\z|metadata\\.properties\\.xml\\z)|\\A\\.)");
 
   /** Has the longest suffix that a name must leave room for. */
-  static final NodeLayout LONGEST = new NodeLayout(List.of(), "", ".v99999", false, Map.of());
+  static final NodeLayout LONGEST = new NodeLayout(List.of(), "", "", ".v99999", false, Map.of());
 
   /** The same version, among the files of its series. */
   NodeLayout in(SeriesPlaces.Place place, String versionSuffix) {
-    return new NodeLayout(place.segments(), place.name(), versionSuffix, true, entries);
+    return new NodeLayout(place.segments(), place.name(), plainFile, versionSuffix, true, entries);
   }
 
   @Override
@@ -86,6 +92,6 @@ record NodeLayout(
 
   /** The node gets its true name back, unless its file has another because that one was taken. */
   String nameOf(String file) {
-    return file.equals(MISREAD.matcher(name).replaceAll("_")) ? name : file;
+    return file.equals(plainFile) ? name : file;
   }
 }

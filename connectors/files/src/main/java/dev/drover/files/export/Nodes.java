@@ -5,10 +5,15 @@ import dev.drover.api.Document;
 import dev.drover.api.ItemException;
 import dev.drover.api.NameRules;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** Says what a document is to become, or why the importer would not take it in as it is. */
-record Nodes(AlfrescoBulkSink.Options options, NodeMetadata metadata, Context context) {
+record Nodes(
+    AlfrescoBulkSink.Options options,
+    NodeMetadata metadata,
+    UnaryOperator<String> fileName,
+    Context context) {
   private static final Pattern UNSAFE = Pattern.compile("[\"*\\\\<>?:|]|\\A |[. ]\\z");
   private static final int LONGEST_NAME = 255;
 
@@ -35,8 +40,13 @@ record Nodes(AlfrescoBulkSink.Options options, NodeMetadata metadata, Context co
         context.flag(
             "The importer would misread the folder %s, so it has _ in place of a dot."
                 .formatted(folder));
+      } else if (!fileName.apply(folder).equals(folder)) {
+        context.flag(
+            "Not every disk can hold a folder called %s, so its name may be altered."
+                .formatted(folder));
       }
     }
-    return new NodeLayout(path, path.get(path.size() - 1), "", false, metadata.of(document));
+    String name = path.get(path.size() - 1);
+    return new NodeLayout(path, name, fileName.apply(name), "", false, metadata.of(document));
   }
 }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -38,6 +39,7 @@ final class SeriesBatch implements Sink.Batch {
   private final Context context;
   private final Set<String> headed = new HashSet<>();
   private final Map<String, List<Arrival>> waiting = new HashMap<>();
+  private final Map<String, Set<String>> properties = new HashMap<>();
   private final Map<Write, ItemException> failures = new HashMap<>();
 
   SeriesBatch(TreeBatch files, Nodes nodes, SeriesPlaces places, Context context) {
@@ -60,6 +62,7 @@ final class SeriesBatch implements Sink.Batch {
     if (!suffix.isEmpty() && headed.contains(series)) {
       context.flag("A later version is not the current one, and will come before it in Alfresco.");
     }
+    flagRevived(series, layout.entries().keySet(), suffix.isEmpty());
     Arrival arrival = new Arrival(NodeWrite.of(write), layout, series, suffix);
     Optional<Receipt> intent = tryToStage(arrival);
     if (intent.isEmpty()) {
@@ -93,6 +96,18 @@ final class SeriesBatch implements Sink.Batch {
   @Override
   public void close() throws IOException {
     files.close();
+  }
+
+  /** The importer adds each version's properties to one node, and clears none. */
+  private void flagRevived(String series, Set<String> own, boolean current) {
+    Set<String> seen = properties.computeIfAbsent(series, any -> new TreeSet<>());
+    List<String> revived = seen.stream().filter(name -> !own.contains(name)).toList();
+    if (current && !revived.isEmpty()) {
+      context.flag(
+          "The current version has no %s, so Alfresco will show an older version's."
+              .formatted(String.join(", ", revived)));
+    }
+    seen.addAll(own);
   }
 
   private Optional<Receipt> tryToStage(Arrival arrival) throws IOException {

@@ -53,6 +53,11 @@ public abstract class TreeSink implements Sink {
     return tree.root().toString();
   }
 
+  /** What a file of this name is called, unless that is taken. */
+  protected final String fileName(String wanted) {
+    return tree.fileRules().safe(wanted);
+  }
+
   @Override
   public void validate(Validation validation) {
     validation

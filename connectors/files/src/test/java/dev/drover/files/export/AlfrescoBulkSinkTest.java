@@ -344,4 +344,21 @@ class AlfrescoBulkSinkTest {
     assertThat(map.run().status()).isEqualTo(RunSummary.Status.INCOMPLETE);
     assertThat(map.warnings()).anyMatch(warning -> warning.contains("a.v1"));
   }
+
+  @Test
+  void aNameThatNoDiskTakesIsRestoredByTheMetadata() throws Exception {
+    source.put(Scripted.text("aux.pdf", ""));
+    map().complete();
+    assertThat(metadata("_aux.pdf")).containsEntry("cm:name", "aux.pdf");
+  }
+
+  @Test
+  void aPropertyThatOnlyAnOlderVersionHasIsFlagged() throws Exception {
+    var series = Scripted.series("a", "1.0", "2.0");
+    series.set(0, series.get(0).withProperty("cm:title", "Draft"));
+    source.put("a", series);
+    TestMap map = map();
+    map.complete();
+    assertThat(map.report().get(0).warning()).contains("has no cm:title");
+  }
 }
