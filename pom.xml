@@ -20,10 +20,10 @@
     <module>engine</module>
     <module>connectors/testkit</module>
     <module>connectors/files</module>
+    <module>connectors/tables</module>
     <module>connectors/mail</module>
     <module>connectors/documentum</module>
     <module>connectors/transform</module>
-    <module>connectors/tables</module>
     <module>connectors/s3</module>
     <module>connectors/cmis</module>
     <module>examples/plugin</module>

@@ -36,6 +36,8 @@ class Campaign:
         self.counts: Counter[str] = Counter()
         self.map = drover.map("faults", trial.source, trial.steps, connections=trial.connections, threads=3,
                               retry={"delay": "20ms", "maxDelay": "300ms", "attempts": 12}, **trial.settings)
+        if not recovery:  # or Drover might notice by itself that none of its deliveries is there
+            drover.call("run", self.map, "--state", state, "--limit", 20, **s3.ENV)
 
     def ask(self, query: str) -> int:
         with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{self.state}/ledger.db?mode=ro", uri=True)) as ledger:

@@ -13,6 +13,8 @@
   <description>The command line and the long-running worker.</description>
 
   <properties>
+    <!-- No other module is built beside this one. -->
+    <forkCount>2</forkCount>
     <jte.version>3.2.5</jte.version>
     <micrometer.version>1.18.0</micrometer.version>
   </properties>
@@ -268,6 +270,7 @@
             <artifactId>maven-failsafe-plugin</artifactId>
             <version>3.6.1</version>
             <configuration>
+              <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
               <redirectTestOutputToFile>true</redirectTestOutputToFile>
               <systemPropertyVariables>
                 <distribution>${project.build.directory}/drover-${project.version}.zip</distribution>

@@ -13,6 +13,11 @@
   <artifactId>drover-files</artifactId>
   <description>Folders, indexes and file layouts as sources and sinks.</description>
 
+  <properties>
+    <!-- The other connectors wait for this one. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.drover</groupId>

@@ -46,12 +46,8 @@ public final class MapProcess implements AutoCloseable {
               Files.createTempFile(Files.createDirectories(state), "map", ".json"), json);
       List<String> command = new ArrayList<>();
       command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-      command.addAll(
-          List.of(
-              "-XX:+UseSerialGC",
-              "-XX:TieredStopAtLevel=1",
-              "-cp",
-              System.getProperty("java.class.path")));
+      command.addAll(List.of("-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path")));
+
       command.addAll(jvmFlags);
       command.addAll(
           List.of(

@@ -97,8 +97,19 @@ public record Sample(
       @Override
       public int read(byte[] into, int offset, int length) throws IOException {
         int count = (int) Math.min(length, size - at);
-        for (int index = 0; index < count; index++) {
-          into[offset + index] = (byte) read();
+        for (int done = 0; done < count; ) {
+          if (at > head.length && at != cut) {
+            int from = (int) (line.length - 1 - (size - at - 1) % line.length);
+            int run =
+                (int)
+                    Math.min(
+                        Math.min(count - done, line.length - from), at < cut ? cut - at : count);
+            System.arraycopy(line, from, into, offset + done, run);
+            at += run;
+            done += run;
+          } else {
+            into[offset + done++] = (byte) read();
+          }
         }
         return count == 0 && length > 0 ? -1 : count;
       }

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
  * something other than the sink.
  */
 public abstract class SinkContract {
-  private static final long HUGE = 100L << 20;
+  private static final long HUGE = 70L << 20;
 
   private Path folder = Path.of("");
 

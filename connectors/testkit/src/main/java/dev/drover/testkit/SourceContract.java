@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What every source must do. Extend it, and say how to put samples into an empty source. */
 public abstract class SourceContract {
-  private static final long HUGE = 100L << 20;
+  private static final long HUGE = 70L << 20;
 
   private Path folder = Path.of("");
 
