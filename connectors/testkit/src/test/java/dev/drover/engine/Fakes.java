@@ -174,6 +174,7 @@ public final class Fakes implements Plugin {
         public void publish() {
           staged.forEach(
               (write, receipt) -> {
+                context.checkStop();
                 write.previous().ifPresent(earlier -> server.target.remove(earlier.target()));
                 server.target.add(receipt.target());
                 server.afterAppend.accept(receipt.target());

@@ -53,6 +53,16 @@ class PoolFaultTest extends PoolCase {
   }
 
   @Test
+  void aWorkerThatIsCutOffButAliveWritesNoMore() throws IOException {
+    to.afterAppend = key -> strike(LedgerLine::cut);
+    PooledRun run = runUntilStruck();
+    assertComplete(run);
+    wake.release();
+    Server.pause(300);
+    assertComplete(run);
+  }
+
+  @Test
   void whatAFrozenWorkerMayYetWriteStaysInDoubtUntilItWakes() throws IOException {
     to.afterAppend = key -> strike(LedgerLine::freeze);
     RunSummary run = await(runUntilStruck());

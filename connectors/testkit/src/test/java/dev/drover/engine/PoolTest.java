@@ -187,6 +187,20 @@ class PoolTest extends PoolCase {
   }
 
   @Test
+  void aPasswordInAUrlIsNeverPinned() {
+    assertThatThrownBy(
+            () ->
+                submit(
+                    map()
+                        .with("parameters", Map.of("url", "jdbc:postgresql://db/a?password=hush"))))
+        .hasMessageContaining("parameters.url");
+    submit(
+        map()
+            .with("parameters", Map.of("url", "jdbc:postgresql://db/a?password=${env.SET}"))
+            .env("SET", "hush"));
+  }
+
+  @Test
   void aPasswordAmongADriversPropertiesIsNeverPinned() {
     assertThatThrownBy(
             () -> submit(map(Map.of("extendedProperties", Map.of("proxy.password", "hush")))))

@@ -14,7 +14,10 @@ final class SpeltSecrets {
   private static final Pattern LITERAL_DEFAULT = Pattern.compile("\\?[?:]\\s*['\"][^'\"]");
 
   private static final Pattern SECRET_PROPERTY =
-      Pattern.compile("(?i)connections\\..*properties\\..*(password|secret|token)");
+      Pattern.compile("(?i)connections\\..*properties\\..*(password|pwd|secret|token)");
+  private static final Pattern URL = Pattern.compile("connections\\..*\\.url");
+  private static final Pattern SECRET_IN_URL =
+      Pattern.compile("(?i)[?&;]\\w*(?:password|pwd|secret|token)=([^&;]+)|:thin:[^/@]+/(.+)@");
 
   private final Variables variables;
   private final Set<String> speltParameters = new HashSet<>();
@@ -36,13 +39,29 @@ final class SpeltSecrets {
             && scalar.value() != null
             && isSpelt(scalar.value().toString())) {
       speltParameters.add(name);
+      noteUrl(
+          given != null ? given : String.valueOf(((Node.Scalar) fallback).value()),
+          "parameters." + name);
     }
   }
 
-  /** A driver's free-form properties are plain text, and may hold a password all the same. */
+  /**
+   * A driver's URL and free-form properties are plain text, and may hold a password all the same.
+   */
   void noteSetting(String written, Node.Place place) {
     if (SECRET_PROPERTY.matcher(place.path()).matches()) {
       noteSecret(written, place);
+    } else if (URL.matcher(place.path()).matches()) {
+      noteUrl(written, place.path());
+    }
+  }
+
+  private void noteUrl(String written, String path) {
+    if (SECRET_IN_URL
+        .matcher(written)
+        .results()
+        .anyMatch(found -> isSpelt(found.group(found.group(1) == null ? 2 : 1)))) {
+      places.add(path);
     }
   }
 

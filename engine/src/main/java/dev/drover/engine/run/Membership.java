@@ -28,7 +28,10 @@ final class Membership {
   private final long id;
   private final JobLock signOfLife;
   private final Engine engine;
-  private final Stop stop = new Stop();
+  private final Stop stop = new Stop(this::mayBeGivenUp);
+
+  /** By {@link System#nanoTime}, from before the last renewal was sent. */
+  private volatile long renewed = System.nanoTime();
 
   Membership(Engine host, PoolWorker.Settings settings) {
     this.settings = settings;
@@ -86,11 +89,20 @@ final class Membership {
   private void renew() {
     Watch watch = new Watch(apart.workers(), settings.lease().dividedBy(2));
     while (!stop.awaitDraining(settings.lease().dividedBy(RENEWALS_PER_LEASE))) {
+      long asked = System.nanoTime();
       if (!apart.workers().renew(id)) {
         throw new FatalException(Workers.GIVEN_UP);
       }
+      renewed = asked;
       watch.look().forEach(gone -> log.warn("{}", Watch.obituary(gone)));
     }
+  }
+
+  /**
+   * To the others, a worker whose connections were closed looks killed. It must stop writing first.
+   */
+  private boolean mayBeGivenUp() {
+    return System.nanoTime() - renewed > settings.lease().toNanos() / 2;
   }
 
   /** Leaves the pool. None of its threads may be at work any more. */

@@ -90,6 +90,10 @@ public final class PooledRun {
     return ledger.runs().get(submission.run());
   }
 
+  public boolean stopping() {
+    return ledger.pool().standing(submission.run()).halt() != null;
+  }
+
   /** Stops it: after the batches in flight, or {@code now}. */
   public void stop(boolean now) {
     ledger.pool().halt(submission.run(), now ? Standing.Halt.ABORT : Standing.Halt.DRAIN);

@@ -8,6 +8,8 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a command's threads to end: after their batches, or at once. */
@@ -18,7 +20,17 @@ public final class Stop {
   private final CountDownLatch draining = new CountDownLatch(1);
   private final AtomicReference<@Nullable FatalException> failure = new AtomicReference<>();
   private final List<Stop> children = new ArrayList<>();
+  private final BooleanSupplier held;
   private volatile boolean aborting;
+
+  public Stop() {
+    this(() -> false);
+  }
+
+  /** One whose {@link #check}, and its children's, waits for as long as the work is held. */
+  Stop(BooleanSupplier held) {
+    this.held = held;
+  }
 
   /** Lets the batches in flight end, and starts no more. */
   public void drain() {
@@ -34,7 +46,7 @@ public final class Stop {
 
   /** A stop for one part of the work. It is aborted with this one, and can end without it. */
   public synchronized Stop child() {
-    Stop child = new Stop();
+    Stop child = new Stop(held);
     children.add(child);
     if (aborting) {
       child.abort();
@@ -76,6 +88,9 @@ public final class Stop {
 
   /** Throws if the work in flight is to be abandoned. */
   public void check() {
+    while (!aborting && held.getAsBoolean()) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+    }
     if (aborting) {
       throw unwind();
     }

@@ -52,7 +52,7 @@ final class ActiveRun {
   }
 
   synchronized RunView view() {
-    return ended != null ? ended.run() : new RunView(launched.record(), dry(), true, stopping);
+    return ended != null ? ended.run() : new RunView(launched.record(), dry(), stopping);
   }
 
   /** Fresher than the ledger's, which are sampled ever more rarely. */

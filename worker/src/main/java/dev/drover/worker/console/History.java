@@ -7,11 +7,13 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.drover.api.Secret;
 import dev.drover.engine.ledger.RunRecord;
+import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.ledger.Runs;
 import dev.drover.engine.map.InvalidMapException;
 import dev.drover.engine.map.MigrationMap;
 import dev.drover.engine.report.Subject;
 import dev.drover.engine.run.Engine;
+import dev.drover.engine.run.PooledRun;
 import dev.drover.engine.run.RunOptions;
 import dev.drover.engine.run.Timings;
 import java.io.IOException;
@@ -101,7 +103,7 @@ public final class History {
         .find(id)
         .map(ActiveRun::view)
         .or(() -> rehearsed(id).map(RunDetails::run))
-        .or(() -> engine.ledger().runs().named(id).map(RunView::of))
+        .or(() -> engine.ledger().runs().named(id).map(this::elsewhere))
         .orElseThrow(
             () ->
                 new Refusal(
@@ -109,6 +111,14 @@ public final class History {
                     "There is no run \""
                         + id
                         + "\". A dry run is forgotten when the worker restarts."));
+  }
+
+  /** A run on the pool can be stopped from any process. */
+  private RunView elsewhere(RunRecord record) {
+    boolean stopping =
+        record.summary().status() == RunSummary.Status.RUNNING
+            && PooledRun.of(engine.ledger(), record.job()).filter(PooledRun::stopping).isPresent();
+    return new RunView(record, false, stopping);
   }
 
   /** The ledger's record of a run, which a dry run does not have. */

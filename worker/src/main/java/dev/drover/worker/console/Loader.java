@@ -1,6 +1,7 @@
 package dev.drover.worker.console;
 
 import dev.drover.api.Secret;
+import dev.drover.engine.ledger.Jobs;
 import dev.drover.engine.ledger.RunRecord;
 import dev.drover.engine.map.Inputs;
 import dev.drover.engine.map.MapLoader;
@@ -11,6 +12,7 @@ import dev.drover.engine.map.Parameter;
 import dev.drover.engine.map.Problem;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,10 +30,12 @@ final class Loader {
   private static final String MASKED = Secret.of("").toString();
 
   private final MapFolder maps;
+  private final Jobs jobs;
   private final List<Path> ownFolders;
 
   /** No request may point a map at {@code ownFolders}. */
-  Loader(MapFolder maps, List<Path> ownFolders) {
+  Loader(MapFolder maps, Jobs jobs, List<Path> ownFolders) {
+    this.jobs = jobs;
     this.maps = maps;
     this.ownFolders = ownFolders;
   }
@@ -43,7 +47,17 @@ final class Loader {
 
   /** The map as it is today, with the parameters of an earlier run. The order gives its secrets. */
   Loaded again(RunRecord run, Order order) {
-    return sameJob(run, load(startable(served(run)), kept(run), order, false));
+    Loaded loaded = sameJob(run, load(startable(served(run)), kept(run), order, false));
+    // Relative paths start elsewhere for a run that was begun in another working directory.
+    Collection<String> used = jobs.usedSinks(run.job()).values();
+    List<String> now = loaded.map().sinks().stream().map(step -> step.sink().location()).toList();
+    if (!used.containsAll(now) && !now.containsAll(used)) {
+      throw new Refusal(
+          Refusal.Kind.CONFLICT,
+          "That job has delivered to %s, and the map now leads to %s. Start a new run if that is meant."
+              .formatted(String.join(" and ", used), String.join(" and ", now)));
+    }
+    return loaded;
   }
 
   /** The same for work that may never connect, so that a secret's variable may be unset. */

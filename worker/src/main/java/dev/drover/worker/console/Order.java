@@ -24,4 +24,13 @@ public record Order(
         OptionalInt.empty(),
         false);
   }
+
+  Order as(RunOptions.Mode mode) {
+    return new Order(
+        parameters,
+        RunOptions.of(mode).withLimit(options.limit()).withStopAfter(options.stopAfter()),
+        batchSize,
+        threads,
+        dryRun);
+  }
 }

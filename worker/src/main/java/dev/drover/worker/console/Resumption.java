@@ -7,9 +7,11 @@ import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.ledger.Runs;
 import dev.drover.engine.map.InvalidMapException;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +29,8 @@ public final class Resumption {
   private final Activity activity;
   private final Map<RunRecord, String> stranded = new ConcurrentHashMap<>();
 
+  private final Set<String> postponed = new HashSet<>();
+
   Resumption(Runs runs, Journal journal, Loader loader, Activity activity) {
     this.runs = runs;
     this.journal = journal;
@@ -35,10 +39,27 @@ public final class Resumption {
   }
 
   void resumeAll() {
-    for (Journal.Entry entry : journal.entries()) {
+    resume(journal.entries());
+  }
+
+  /** Looks again at the runs that seemed to be going. */
+  void resumePostponed() {
+    if (!postponed.isEmpty()) {
+      List<Journal.Entry> entries =
+          journal.entries().stream().filter(entry -> postponed.contains(entry.runId())).toList();
+      postponed.clear();
+      resume(entries);
+    }
+  }
+
+  private void resume(List<Journal.Entry> entries) {
+    for (Journal.Entry entry : entries) {
       RunRecord run = runs.named(entry.runId()).orElse(null);
       if (run != null && run.summary().status() == RunSummary.Status.RUNNING) {
-        continue; // Another worker shares the state folder.
+        // Another worker shares the state folder, or a ledger's server still holds a dead one's
+        // lock.
+        postponed.add(entry.runId());
+        continue;
       }
       Optional<Order> rest =
           run != null && isUnfinished(run) ? entry.rest(run.summary()) : Optional.empty();

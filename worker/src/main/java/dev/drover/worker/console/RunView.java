@@ -4,14 +4,10 @@ import dev.drover.engine.ledger.RunRecord;
 import dev.drover.engine.ledger.RunSummary;
 import java.util.Map;
 
-/**
- * A run as lists show it.
- *
- * @param stoppable whether this worker is seeing it through
- */
-public record RunView(RunRecord record, boolean dryRun, boolean stoppable, boolean stopping) {
+/** A run as lists show it. */
+public record RunView(RunRecord record, boolean dryRun, boolean stopping) {
   public static RunView of(RunRecord record) {
-    return new RunView(record, false, false, false);
+    return new RunView(record, false, false);
   }
 
   public RunSummary summary() {

@@ -100,14 +100,19 @@ public record ServedMap(
       problems = e.problems().stream().filter(counts).toList();
     }
     Standing standing = problems.isEmpty() ? Standing.READY : Standing.NEEDS_SECRET;
+    // Kept, so that each time that is missed for want of a secret is logged and counted.
+    Schedule schedule = null;
     if (standing != Standing.READY) {
       try {
-        MapLoader.load(catalog, text, inputs.withParameters(given).withSecretsOptional());
+        schedule =
+            MapLoader.load(catalog, text, inputs.withParameters(given).withSecretsOptional())
+                .settings()
+                .schedule();
       } catch (InvalidMapException e) {
         standing = e.problems().stream().anyMatch(counts) ? Standing.INVALID : standing;
       }
     }
-    return new ServedMap(name, file, text, outline, standing, problems, List.of(), null);
+    return new ServedMap(name, file, text, outline, standing, problems, List.of(), schedule);
   }
 
   static ServedMap unreadable(String file, InvalidMapException why) {

@@ -1,11 +1,13 @@
 package dev.drover.worker.console;
 
+import dev.drover.api.Json;
 import dev.drover.engine.ledger.RunRecord;
 import dev.drover.engine.ledger.WorkerRecord;
 import dev.drover.engine.map.Nearest;
 import dev.drover.engine.map.Parameter;
 import dev.drover.engine.run.Engine;
 import dev.drover.engine.run.PooledRun;
+import dev.drover.engine.run.RunOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,6 +55,7 @@ public final class Worker implements AutoCloseable {
     loader =
         new Loader(
             maps,
+            engine.ledger().jobs(),
             Stream.concat(
                     Stream.of(maps.path(), engine.state()),
                     Stream.of("plugins", "lib", "bin", "maps", "engine", "connectors", "worker")
@@ -78,6 +81,7 @@ public final class Worker implements AutoCloseable {
 
   /** Starts the maps whose scheduled time has come. One thread calls it, about once a second. */
   public void startDue() {
+    resumption.resumePostponed();
     for (ServedMap map : scheduler.due(maps.all(), Instant.now())) {
       try {
         Order order = Order.plain();
@@ -141,7 +145,13 @@ public final class Worker implements AutoCloseable {
                 .formatted(cause, Nearest.hint(cause, causes)));
       }
     }
-    return activity.start(loader.again(run, order), order);
+    // A plain run would take what a stopped repair has not reached for unchanged.
+    boolean repairing =
+        order.options().mode() == RunOptions.Mode.RUN
+            && run.mode().equals(Json.name(RunOptions.Mode.REPAIR))
+            && run.summary().pending() > 0;
+    return activity.start(
+        loader.again(run, order), repairing ? order.as(RunOptions.Mode.REPAIR) : order);
   }
 
   /** Stops a run, or else the verification of its job. Stopping what has ended does nothing. */

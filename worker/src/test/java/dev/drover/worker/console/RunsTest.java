@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.api.Digest;
 import dev.drover.api.Json;
+import dev.drover.testkit.TestMap;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -215,5 +216,23 @@ class RunsTest {
     assertThat(worker.get("/api/nothing").refusal(404)).contains("nothing at this address");
     assertThat(worker.get("/api/maps/copy/runs").refusal(405)).contains("method");
     assertThat(Json.array(worker.get("/api/runs").body())).isEmpty();
+  }
+
+  @Test
+  void aJobIsNotResumedIntoAnotherFolder() throws IOException {
+    String id = worker.start("copy", "{'limit': 2}");
+    worker.ended(id);
+    shelf.map("copy", Map.of("steps", Shelf.sink(shelf.out() + "-elsewhere")));
+    assertThat(worker.post("/api/runs/" + id + "/resume", "").refusal(409)).contains("-elsewhere");
+  }
+
+  @Test
+  void aScheduledTimeThatIsMissedForWantOfASecretIsLogged() throws IOException {
+    Object mail =
+        TestMap.type(
+            "MailBoxProvider", "host", "127.0.0.1", "username", "ada", "password", "${env.UNSET}");
+    shelf.map("copy", Map.of("schedule", "* * * * * *", "connections", Map.of("mail", mail)));
+    Client.await("a skipped time", () -> worker.err().contains("Skipped a scheduled run of copy"));
+    assertThat(worker.err()).contains("UNSET");
   }
 }

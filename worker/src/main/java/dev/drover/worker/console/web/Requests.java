@@ -36,7 +36,7 @@ final class Requests {
   static final Set<String> START =
       Set.of("parameters", "dryRun", "redeliver", "limit", "stopAfter", "batchSize", "threads");
   static final Set<String> FOLLOW =
-      Set.of("parameters", "limit", "stopAfter", "batchSize", "threads");
+      Set.of("parameters", "redeliver", "limit", "stopAfter", "batchSize", "threads");
   static final Set<String> RETRY =
       Set.of("parameters", "cause", "limit", "stopAfter", "batchSize", "threads");
   static final Set<String> VERIFY = Set.of("parameters", "threads");
