@@ -20,7 +20,8 @@ def main() -> None:
             delayed(server.port, options.delay) as old, delayed(server.port, options.delay) as new:
         drover = Drover(work)
         box = server.fill("office", office())
-        users = (f"target{number}" for number in itertools.count())
+        # The folders come first, since mbsync processes that create them side by side now and then fail.
+        users = (server.empty_mailbox(f"target{number}", box.folders) for number in itertools.count())
         target = next(users)
 
         def ours() -> None:

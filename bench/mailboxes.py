@@ -125,6 +125,13 @@ class Dovecot:
     def maildir(self, user: str) -> Path:
         return self.root / "home" / user / "Maildir"
 
+    def empty_mailbox(self, user: str, folders: Iterable[str]) -> str:
+        with imaplib.IMAP4(HOST, self.port) as imap:
+            imap.login(user, PASSWORD)
+            for folder in set(folders) - {"INBOX"}:
+                imap.create(folder)
+        return user
+
     def fill(self, user: str, mail: Iterable[tuple[str, bytes]], copies: int = 1) -> Mailbox:
         """Stores each message that many times, and has Dovecot index them before anyone is timed."""
         box = Mailbox(user, [], Counter(), 0)

@@ -63,8 +63,9 @@ def measure(source: Database, server: Database, names: list[str], drover: Drover
     def check_and_clear(name: str) -> None:
         keys = target.sql("SELECT count(*) FROM information_schema.table_constraints WHERE table_name = 'lineitem' "
                           f"AND constraint_type = 'PRIMARY KEY' AND table_schema IN ('public', '{target.name}')")
-        if target.totals() != expected or keys != "1":
-            sys.exit(f"The copy that {name} made is not whole.")
+        totals = target.totals()
+        if totals != expected or keys != "1":
+            sys.exit(f"The copy that {name} made has {keys} primary keys and the totals {totals}, not {expected}.")
         server.fresh(target.name)
         drover.forget()
 

@@ -82,7 +82,8 @@ class Database:
         self.sql("VACUUM ANALYZE" if self.postgres else "ANALYZE TABLE lineitem")
 
     def totals(self) -> str:
-        return self.sql("SELECT count(*), sum(price), max(received), sum(char_length(remark)) FROM lineitem")
+        totals = self.sql("SELECT count(*), sum(price), max(received), sum(char_length(remark)) FROM lineitem")
+        return totals.replace(".000000", "")  # MariaDB prints the microseconds of a datetime(6) even when zero
 
     def _spell(self, statement: str) -> str:
         def later(start: str, count: str, unit: str) -> str:
