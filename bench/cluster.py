@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A pool of workers against a local run, and what the ledger and the dispatch can carry.
 
-Usage: bench/cluster.py [scaling] [rates] [--rounds N]
+Usage: bench/cluster.py [scaling] [rates] [--messages N] [--rounds N]
 """
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import argparse
 import itertools
 import os
 import random
-import shutil
 import statistics
 import subprocess
 import sys
@@ -22,7 +21,6 @@ from mailboxes import PASSWORD, connection, dovecot, hashes, message, require
 from tables_servers import Database, postgres
 
 ROUND_TRIP_MS = 200
-MESSAGES = 720
 FILES = 20_000
 BATCHES = 1500
 
@@ -66,11 +64,11 @@ def pool(work: Path) -> Iterator[Pool]:
         yield Pool(work, stack.enter_context(postgres(work)), stack)
 
 
-def scaling(drover: Drover, cluster: Pool, rounds: int) -> None:
+def scaling(drover: Drover, cluster: Pool, messages: int, rounds: int) -> None:
     """Small messages from a distant server, with two threads in each process."""
     rng, names = random.Random(1), itertools.count()
     with dovecot(drover.work / "imap") as server, delayed(server.port, ROUND_TRIP_MS) as port:
-        box = server.fill("ada", (("INBOX", message(rng, number, 2000, 0)) for number in range(MESSAGES)))
+        box = server.fill("ada", (("INBOX", message(rng, number, 2000, 0)) for number in range(messages)))
         account = {**connection(port, "ada"), "password": "${env.MAIL_PASSWORD}"}
 
         def seconds(*flags: object) -> tuple[float, float]:
@@ -82,7 +80,6 @@ def scaling(drover: Drover, cluster: Pool, rounds: int) -> None:
             summary = drover.run(map_file, *flags, MAIL_PASSWORD=PASSWORD)
             require(hashes(out.rglob("*.eml")) == box.hashes, f"{out} is not the mailbox")
             arrivals = [file.stat().st_ctime for file in out.rglob("*.eml")]
-            shutil.rmtree(out)
             both = float(summary["seconds"]), max(arrivals) - min(arrivals)
             print(f"  {flags[-1] if flags else 'local'}: {both[0]:.2f} s, {both[1]:.2f} s delivering", file=sys.stderr)
             return both
@@ -141,13 +138,14 @@ def rates(drover: Drover, cluster: Pool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["scaling", "rates"])
+    parser.add_argument("--messages", type=int, default=4320)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     with scratch() as work:
         drover = Drover(work)
         with pool(work) as cluster:
             if "scaling" in arguments.parts:
-                scaling(drover, cluster, arguments.rounds)
+                scaling(drover, cluster, arguments.messages, arguments.rounds)
             if "rates" in arguments.parts:
                 rates(drover, cluster)
 

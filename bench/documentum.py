@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
 from functools import partial
 from typing import Callable, Iterator
 
-from harness import ROOT, Drover, print_table, program, scratch, side_by_side
+from harness import ROOT, Drover, print_table, program, scratch, set_aside, side_by_side
 
 DOCUMENT_BYTES = 20_000
 
@@ -33,7 +32,7 @@ def repository(documents: int, latency_ms: int) -> Iterator[tuple[str, Callable[
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--documents", type=int, default=1200)
+    parser.add_argument("--documents", type=int, default=3000)
     parser.add_argument("--latency-ms", type=int, default=20)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
@@ -58,7 +57,7 @@ def main() -> None:
                 cost[name] = (counted - before) / options.documents
                 if [file.stat().st_size for file in out.rglob("*.pdf")] != [DOCUMENT_BYTES] * options.documents:
                     sys.exit(f"With {name} thread(s), not every document arrived.")
-                shutil.rmtree(out)
+                set_aside(out)
                 drover.forget()
 
             seconds = side_by_side({threads: partial(drover.run, map_file, "--threads", threads)

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import Drover, print_table, program, scratch, side_by_side
+from harness import Drover, print_table, program, scratch, set_aside, side_by_side
 
 PEER = """"$0" copy --config /dev/null "$1" "$2" && sync && find "$2" -type f -exec sha256sum {} + >"$3" """
 
@@ -45,8 +45,7 @@ def main() -> None:
         def check_and_clear(name: str) -> None:
             if hashes(out) != expected:
                 sys.exit(f"{name} did not make a true copy.")
-            # Not deleted yet: ext4 is slow to make files for a while after many have been deleted.
-            out.rename(work / f"copy-{len(list(work.glob('copy-*')))}")
+            set_aside(out)
             drover.forget()
 
         seconds = side_by_side({"Drover": lambda: drover.run(map_file),

@@ -163,6 +163,14 @@ def delayed(port: int, round_trip_ms: float) -> Iterator[int]:
             proxy.join()
 
 
+def set_aside(folder: Path) -> None:
+    """Frees the folder's name, and leaves deleting it to the end of the script.
+
+    For minutes after a mass deletion, ext4 without a journal is slow to make files, and not equally so for all programs.
+    """
+    folder.rename(tempfile.mkdtemp(prefix=f"{folder.name}-", dir=folder.parent))
+
+
 def timed(action: Callable[[], object]) -> float:
     os.sync()  # so that nobody pays for an earlier contender's writes
     start = time.monotonic()

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import argparse
 import math
-import shutil
 import subprocess
 from pathlib import Path
 from typing import Callable
 
-from harness import ROOT, Drover, delayed, print_table, program, scratch, side_by_side
+from harness import ROOT, Drover, delayed, print_table, program, scratch, set_aside, side_by_side
 from mailboxes import (PASSWORD, Mailbox, connection, dovecot, hashes, heavy, imap_store, maildir_files, mbsync, office,
                        require)
 
@@ -23,7 +22,7 @@ def jakarta_loop(port: int, box: Mailbox, out: Path, stride: int) -> float:
                            str(port), box.user, PASSWORD, str(out), str(stride)], check=True, capture_output=True)
     saved = len(list(out.iterdir()))
     require(saved == math.ceil(box.hashes.total() / stride), "The Jakarta Mail loop missed messages.")
-    shutil.rmtree(out)
+    set_aside(out)
     return float(done.stdout) * box.hashes.total() / saved
 
 
@@ -53,7 +52,7 @@ def measure(drover: Drover, port: int, box: Mailbox, certificate: Path | None,
             require(name != UNPACKING or any(out.rglob("*.pdf")), "No attachment was unpacked.")
         else:  # mbsync changes line ends and adds a header, so its files can only be counted
             require(len(maildir_files(out)) == box.hashes.total(), "mbsync missed messages.")
-        shutil.rmtree(out)
+        set_aside(out)
         drover.forget()
 
     seconds = side_by_side(contenders, check, options.rounds)

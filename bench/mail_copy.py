@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import itertools
-import shutil
 
 from harness import Drover, delayed, print_table, scratch, side_by_side
 from mailboxes import connection, dovecot, hashes, imap_store, maildir_files, mbsync, office, require
@@ -38,7 +37,6 @@ def main() -> None:
             # mbsync adds a header, so its copies can only be counted.
             require(hashes(stored) == box.hashes if name == "Drover" else len(stored) == box.hashes.total(),
                     f"{name}'s copy is not the mailbox.")
-            shutil.rmtree(server.maildir(target), ignore_errors=True)
             drover.forget()
             target = next(users)
 
