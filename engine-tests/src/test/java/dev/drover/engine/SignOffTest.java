@@ -288,6 +288,50 @@ class SignOffTest {
     assertThat(reservations(map())).containsExactly("notDelivered 3 RUN");
   }
 
+  @ParameterizedTest
+  @EnumSource(LedgerKind.class)
+  void aRollbackLeavesLastCopiesUnlessItIsToldOtherwise(LedgerKind kind) throws IOException {
+    ledger = kind.newLedger();
+    papers();
+    zip("one.txt", "two.txt");
+    TestMap map = map(TestMap.type("Unzip", "keepArchive", false), sink());
+    String run = map.complete().runId();
+    Files.delete(share().resolve("hr/a.txt"));
+    write(share().resolve("hr/b.txt"), "a newer version");
+    zip("one.txt");
+
+    assertThat(map.rollback(run)).isEqualTo(new Rollback.Result(run, 0, 2, 0, 3));
+    assertThat(out().resolve("hr/a.txt")).hasContent("hr/a.txt");
+    assertThat(out().resolve("box/two.txt")).hasContent("two.txt");
+
+    FileUtils.deleteDirectory(share().toFile());
+    assertThatThrownBy(() -> map.rollback(run)).hasMessageContaining("add --last-copies");
+    Files.createDirectory(share());
+    assertThat(map.rollback(run).removed()).as("from an empty mount point").isZero();
+    map.withJob(job -> job.rollback(run, true, true, line -> {}));
+    assertThat(out()).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @EnumSource(LedgerKind.class)
+  void aNewEmptyFolderIsNotDeliveredAndAnEmptiedOneIs(LedgerKind kind) throws IOException {
+    ledger = kind.newLedger();
+    papers();
+    Files.createDirectories(share().resolve("old/below"));
+    Files.createDirectories(share().resolve("kept"));
+    map().complete();
+    Files.delete(share().resolve("legal/c.txt"));
+    Files.delete(share().resolve("old/below"));
+    assertThat(notes(map())).containsExactly("goneFromSource 1");
+
+    Files.createDirectories(share().resolve("hr/2024"));
+    assertThat(reservations(map())).containsExactly("notDelivered 1 RUN");
+    assertThat(ReportTest.report(map(), Report.Format.HTML)).contains("hr/2024");
+    map().complete();
+    assertThat(out().resolve("hr/2024")).isEmptyDirectory();
+    assertThat(notes(map())).containsExactly("goneFromSource 1");
+  }
+
   @Test
   void anAcceptedFailureLapsesWhenItsItemChanges() throws IOException {
     papers();

@@ -127,8 +127,9 @@ public interface RunContext extends Context {
   /** What has become of the job's documents. */
   interface Outcomes {
     /**
-     * Whether one of the map's sinks holds the document, or one made from it, with this content or
-     * with the one that its item had when it was last listed.
+     * Whether the sinks after this step hold the document, or one made from it, with this content
+     * or with the one that its item had when it was last listed. One must, and each of the others
+     * must be kept from it by the rules, or be about to get it.
      */
     boolean holds(String documentKey, String sha256);
 

@@ -18,6 +18,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -191,6 +192,73 @@ class DeduplicateTest extends SourceFolder {
     assertThat(map.signOff().reservations())
         .map(SignOff.Reservation::kind)
         .containsExactly("notDelivered");
+  }
+
+  private Map<String, Object> sink(String name) {
+    return type("FileSink", "directory", folder.resolve(name));
+  }
+
+  @Test
+  void aCopyInASinkBeforeTheStepKeepsNoDuplicateOut() throws IOException {
+    put("a", "same");
+    put("b", "same");
+    map(sink("raw"), DROP, type("Filter", "keep", "name != 'a'")).complete();
+    assertThat(captured.documents()).map(Document::key).containsExactly("b");
+  }
+
+  @Test
+  void aCopyInAnotherBranchKeepsNoDuplicateOut() throws IOException {
+    put("a", "same");
+    put("b", "same");
+    Function<String, TestMap> routed =
+        when ->
+            map()
+                .with(
+                    "steps",
+                    List.of(
+                        type(
+                            "Route",
+                            "routes",
+                            List.of(Map.of("when", when, "steps", List.of(DROP, captured.sink()))),
+                            "otherwise",
+                            List.of(sink("other")))));
+    routed.apply("true").complete();
+    TestMap map = routed.apply("name != 'a'");
+    map.redeliver();
+    map.withdraw(Withdrawal::leftOut);
+    assertDuplicateTakesOver(map, "b");
+  }
+
+  @Test
+  void aSinkThatIsAddedAfterTheOriginalHasGoneGetsTheDuplicate() throws IOException {
+    Path original = put("a", "same");
+    put("b", "same");
+    map().with("steps", List.of(DROP, sink("first"))).complete();
+    Files.delete(original);
+
+    TestMap map = map(DROP, sink("first"));
+    // This one may learn that the original has gone only after it has dropped the duplicate.
+    map.run();
+    map.complete();
+    assertThat(captured.documents()).map(Document::key).containsExactly("b");
+  }
+
+  @Test
+  void anOriginalStaysOneForAnAddedSinkAndForOneThatDoesNotWantIt() throws IOException {
+    Path original = put("b", "same");
+    map().with("steps", List.of(DROP, sink("first"))).complete();
+    put("a", "same");
+
+    TestMap map =
+        map(
+            DROP,
+            sink("first"),
+            type("FileSink", "directory", folder.resolve("none"), "when", "size > 9"));
+    map.complete();
+    Files.delete(original);
+    map.complete();
+    assertThat(captured.documents()).map(Document::key).containsExactly("b");
+    assertThat(map.signOff().reservations()).isEmpty();
   }
 
   private void putDated(String name, int year) throws IOException {

@@ -220,4 +220,33 @@ class UnzipTest extends SourceFolder {
     map(type("Unzip")).complete();
     assertThat(document("box.zip#a").modified()).isEqualTo(document("box.zip").modified());
   }
+
+  @Test
+  void emptyFoldersThatNoCopyHoldsBlockSignOff() throws IOException {
+    put(
+        "box.zip",
+        zip(
+            Map.of(
+                "full/",
+                new byte[0],
+                "full/a.txt",
+                TEXT,
+                "top/",
+                new byte[0],
+                "top/empty/",
+                new byte[0])));
+    TestMap map = map(type("Unzip", "keepArchive", false));
+    map.run();
+    assertThat(map.signOff().reservations())
+        .singleElement()
+        .satisfies(
+            each -> {
+              assertThat(each.kind()).isEqualTo("notCopied");
+              assertThat(each.message()).contains("box.zip: 1, such as top/empty/");
+            });
+
+    map = map(type("Unzip"));
+    map.redeliver();
+    assertThat(map.signOff().reservations()).isEmpty();
+  }
 }

@@ -226,14 +226,23 @@ public final class JobService {
         () -> which.apply(new Withdrawal(engine, map, stop, confirmed, lines)));
   }
 
-  /** Takes back one run, or with null the whole job. */
+  /** Takes back one run but for its last copies, or with null the whole job. */
   public Rollback.Result rollback(
       @Nullable String runId, boolean confirmed, Consumer<Rollback.Line> lines) {
+    return rollback(runId, runId == null, confirmed, lines);
+  }
+
+  /** With {@code lastCopies}, it does not ask whether the source still has what it removes. */
+  public Rollback.Result rollback(
+      @Nullable String runId,
+      boolean lastCopies,
+      boolean confirmed,
+      Consumer<Rollback.Line> lines) {
     return locked(
         engine.jobThatRan(map),
         () -> {
           Verifier.requireKnownTarget(engine, map);
-          return Rollback.of(engine, map, runId, confirmed, stop, lines);
+          return Rollback.of(engine, map, runId, lastCopies, confirmed, stop, lines);
         });
   }
 

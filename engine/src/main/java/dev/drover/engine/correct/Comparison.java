@@ -10,6 +10,7 @@ import dev.drover.engine.ledger.Ledger;
 import dev.drover.engine.map.MigrationMap;
 import dev.drover.engine.rehearsal.ScratchLedger;
 import dev.drover.engine.run.RunResult;
+import dev.drover.engine.run.Survey;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -47,6 +48,11 @@ final class Comparison implements AutoCloseable {
             return true;
           }
         });
+  }
+
+  /** Only lists the source, which is enough to tell what it no longer has. */
+  void survey() {
+    Survey.of(scratch.engine(), map, stop);
   }
 
   Engine engine() {

@@ -1,10 +1,12 @@
 package dev.drover.engine.correct;
 
+import dev.drover.api.FatalException;
 import dev.drover.api.Receipt;
 import dev.drover.engine.control.Stop;
 import dev.drover.engine.control.UsageException;
 import dev.drover.engine.job.Engine;
 import dev.drover.engine.ledger.Delivery;
+import dev.drover.engine.ledger.Evidence;
 import dev.drover.engine.ledger.Job;
 import dev.drover.engine.ledger.Ledger;
 import dev.drover.engine.ledger.RunRecord;
@@ -18,11 +20,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Removes what one run created, or all that the job did, as far as it is still as written. */
+/**
+ * Removes what one run created, or all that the job did, as far as it is still as written. Unless
+ * it is told otherwise, it leaves what no later run could deliver again.
+ */
 public final class Rollback implements Removal.Listener {
   /** What happens to one of the deliveries. */
   public enum Fate {
@@ -30,7 +37,9 @@ public final class Rollback implements Removal.Listener {
     REMOVED,
     /** The run adopted or updated it, so it is not the run's to remove. */
     KEPT,
-    /** A later run or a person has changed it, or its target cannot undo it. */
+    /**
+     * A later run or a person has changed it, it may be a last copy, or its target cannot undo it.
+     */
     REFUSED
   }
 
@@ -53,11 +62,14 @@ public final class Rollback implements Removal.Listener {
   /**
    * Only lists what it would remove, unless it is {@code confirmed}. The caller holds the job's
    * lock.
+   *
+   * @param lastCopies whether those go too, so that the source need not be asked
    */
   public static Result of(
       Engine engine,
       MigrationMap map,
       @Nullable String runId,
+      boolean lastCopies,
       boolean confirmed,
       Stop stop,
       Consumer<Line> lines) {
@@ -68,13 +80,22 @@ public final class Rollback implements Removal.Listener {
     Removal removal = new Removal(engine, map, stop, confirmed, rollback);
     List<MigrationMap> maps = removal.everyMap();
     removal.recover();
-    removal.remove(
+    LongFunction<Stream<List<Delivery>>> created =
         sink ->
             ledger
                 .receipts()
                 .pagesBackwards(sink)
-                .map(page -> page.stream().filter(row -> rollback.takes(row, isChosen)).toList()),
-        ledger.items()::makePending);
+                .map(page -> page.stream().filter(row -> rollback.takes(row, isChosen)).toList());
+    if (lastCopies) {
+      removal.remove(created, ledger.items()::makePending);
+    } else {
+      try (Comparison comparison = new Comparison(engine, map, stop)) {
+        Evidence source = ask(comparison);
+        removal.remove(
+            sink -> created.apply(sink).map(page -> rollback.withoutLastCopies(page, source)),
+            ledger.items()::makePending);
+      }
+    }
     for (long sink : ledger.jobs().sinksWithRows(job).keySet()) {
       ledger
           .intents()
@@ -113,6 +134,33 @@ public final class Rollback implements Removal.Listener {
       removal.finish(maps, false);
     }
     return result;
+  }
+
+  private static Evidence ask(Comparison comparison) {
+    try {
+      comparison.survey();
+      return comparison.evidence();
+    } catch (FatalException e) {
+      throw new FatalException(
+          "Nothing was removed, since Drover could not ask the source what it still has. %s To go on without asking, add --last-copies."
+              .formatted(e.getMessage()),
+          e);
+    }
+  }
+
+  private List<Delivery> withoutLastCopies(List<Delivery> rows, Evidence source) {
+    Set<Delivery.Key> last =
+        source.lastCopies(rows.stream().map(row -> row.key().item()).toList()).stream()
+            .map(Evidence.Found::key)
+            .collect(Collectors.toSet());
+    rows.stream()
+        .filter(row -> last.contains(row.key()))
+        .forEach(
+            row ->
+                kept(
+                    row,
+                    "The source may no longer have it. To remove it all the same, use withdraw --key, or rollback --last-copies."));
+    return rows.stream().filter(row -> !last.contains(row.key())).toList();
   }
 
   private static Set<Long> runs(Ledger ledger, Job job, String runId) {

@@ -99,7 +99,7 @@ record StepContext(
 
   @Override
   public Outcomes outcomes() {
-    return new StepOutcomes(run, engine.ledger(), steps);
+    return new StepOutcomes(step, run, engine.ledger(), steps);
   }
 
   @Override

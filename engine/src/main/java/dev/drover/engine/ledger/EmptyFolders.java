@@ -50,6 +50,10 @@ public final class EmptyFolders {
                     Json.write(new Lists(folder.folderPermissions())))));
   }
 
+  boolean has(Document folder) {
+    return new StepMemory(database, job.id(), STEP).get(Json.write(folder.folder())).isPresent();
+  }
+
   public void forEach(Consumer<Document> each) {
     String after = "";
     while (true) {

@@ -87,6 +87,11 @@ public final class Evidence {
     return pages(FindingType.GONE, queries().goneDeliveries()).flatMap(List::stream);
   }
 
+  /** Those of a few items' deliveries that the source may not be able to give again. */
+  public List<Found> lastCopies(List<Long> items) {
+    return page(FindingType.GONE, queries().lastCopies(items), "1 = 1");
+  }
+
   /**
    * Pages are spans of item ids, so that no query has to sort or to pass over what earlier ones
    * gave.

@@ -1,6 +1,7 @@
 package dev.drover.engine.ledger;
 
 import dev.drover.store.Receipts;
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -78,6 +79,7 @@ final class FindingQueries {
           marked("(r.verdict = 'different' OR r.verdict = 'partial' AND NOT " + listed + ")");
       case UNREADABLE -> marked("r.verdict = 'unreadable'");
       case NOT_COPIED, DISCREPANCY, SCHEMA_NOT_COPIED -> said(type.kind());
+      case NEW_FOLDER -> said("newFolder");
       case EMPTY_SOURCE ->
           run(history.listing() != 0 && history.listed() == 0 ? history.listing() : 0, "''");
       case UNFINISHED -> run(history.unfinished(), "CAST(id AS TEXT)");
@@ -136,6 +138,20 @@ final class FindingQueries {
     return receipts(
         "r.sink IN " + allSinks(),
         "(NOT " + listed + " AND i.presence = 'gone' OR r.left_out = 'lost')",
+        "''");
+  }
+
+  /** Those of some items' deliveries that the source may not be able to give again. */
+  String lastCopies(List<Long> items) {
+    return receipts(
+        "r.item IN " + Ids.bracketed(items),
+        "("
+            + isGone()
+            + " OR coalesce(r.left_out, '') IN ('lost', 'unsure') OR NOT "
+            + listed
+            + " AND coalesce(i.presence, '') <> 'present' OR r.source_version <> i.content_version AND (r.document <> i.key OR "
+            + JobFacts.HAS_RETURNED
+            + "))",
         "''");
   }
 

@@ -8,6 +8,8 @@ public enum FindingType {
   NOT_DELIVERED("notDelivered"),
   /** The same, although the last run took it and ended. */
   HELD_BACK("notDelivered"),
+  /** An empty folder that the source has gained since the last run. */
+  NEW_FOLDER("notDelivered"),
   FAILED("failed"),
   /** It failed under other rules, or once on a connection. */
   FAILED_EARLIER("failed"),

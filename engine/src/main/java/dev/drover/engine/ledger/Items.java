@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -137,22 +138,37 @@ public final class Items {
 
   /** See {@link RunContext.Outcomes#holds}. */
   public boolean holds(Job job, Set<Long> sinks, String document, String sha256) {
-    return !sinks.isEmpty()
-        && !database
-            .listByKeys(
-                "SELECT 1 FROM items i JOIN receipts r ON r.item = i.id WHERE r.sink IN ("
-                    + Ids.join(sinks)
-                    + ") AND r.document >= ? AND r.document < ? AND (r.document = ? OR r.document > ?)"
-                    + " AND (r.verdict IS NULL OR r.verdict = 'unreadable') AND (r.sha256 = ? OR r.content_version = i.content_version) AND",
-                row -> true,
-                job.id(),
-                itemKeys(document),
-                document,
-                document + "$",
-                document,
-                document + "#",
-                sha256)
-            .isEmpty();
+    record Copy(long sink, boolean good, long listedIn, boolean failed, RuleStamp done) {}
+    List<Copy> copies =
+        database.listByKeys(
+            "SELECT DISTINCT r.sink, CASE WHEN (r.verdict IS NULL OR r.verdict = 'unreadable') AND (r.sha256 = ? OR r.content_version = i.content_version) THEN 1 ELSE 0 END,"
+                + " i.listed_run, i.state, coalesce(i.done, '') FROM items i JOIN receipts r ON r.item = i.id WHERE r.sink IN "
+                + Ids.bracketed(sinks)
+                + " AND r.document >= ? AND r.document < ? AND (r.document = ? OR r.document > ?) AND",
+            row ->
+                new Copy(
+                    row.number(1),
+                    row.number(2) == 1,
+                    row.number(3),
+                    row.text(4).equals("failed"),
+                    RuleStamp.parse(row.text(5))),
+            job.id(),
+            itemKeys(document),
+            sha256,
+            document,
+            document + "$",
+            document,
+            document + "#");
+    Set<Long> lacking = new HashSet<>(sinks);
+    copies.stream().filter(Copy::good).forEach(copy -> lacking.remove(copy.sink()));
+    if (lacking.size() == sinks.size()
+        || copies.stream().anyMatch(copy -> lacking.contains(copy.sink()))) {
+      return false;
+    }
+    // Either the rules have kept it from the other sinks, or a run has yet to offer it to them.
+    Copy any = copies.get(0);
+    return any.done().sinks().containsAll(lacking)
+        || (!any.failed() && any.listedIn() >= Runs.lastWholeListing(database, job));
   }
 
   /** Reopens a document's item. If the run has been through it, it is pending again. */

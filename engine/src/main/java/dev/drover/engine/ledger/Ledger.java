@@ -245,6 +245,10 @@ public final class Ledger implements AutoCloseable {
     return new EmptyFolders(database, job);
   }
 
+  public NewFolders newFolders(Job job) {
+    return new NewFolders(database, job);
+  }
+
   public Renumbering renumbering(Job job) {
     return new Renumbering(database, job);
   }

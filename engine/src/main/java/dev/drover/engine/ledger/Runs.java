@@ -139,6 +139,10 @@ public final class Runs {
 
   /** The id of the job's last whole listing; 0 if there is none. */
   long lastWholeListing(Job job) {
+    return lastWholeListing(database, job);
+  }
+
+  static long lastWholeListing(Database database, Job job) {
     return database.number(
         "SELECT max(id) FROM runs WHERE job = ? AND " + LISTS + " AND listed_all = 1", job.id());
   }

@@ -11,6 +11,7 @@ public final class StepFindings {
     NOT_COPIED,
     SCHEMA_NOT_COPIED,
     DISCREPANCY,
+    NEW_FOLDER,
     STRAY
   }
 
@@ -50,7 +51,7 @@ public final class StepFindings {
     database.quickly(
         () ->
             database.update(
-                "DELETE FROM findings WHERE job = ? AND kind IN ('notCopied', 'schemaNotCopied') AND item = 0 AND sink = 0 AND run < ?",
+                "DELETE FROM findings WHERE job = ? AND kind IN ('notCopied', 'schemaNotCopied', 'newFolder') AND item = 0 AND sink = 0 AND run < ?",
                 job.id(),
                 run));
   }

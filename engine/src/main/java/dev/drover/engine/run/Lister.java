@@ -167,7 +167,9 @@ public final class Lister implements SourceHooks.GroupListing {
 
   @Override
   public void emptyFolder(Document folder) {
-    if (run.options().mode() != RunOptions.Mode.SURVEY) {
+    if (run.options().mode() == RunOptions.Mode.SURVEY) {
+      ledger.newFolders(run.job()).note(folder);
+    } else {
       ledger.emptyFolders(run.job()).add(folder);
     }
   }

@@ -6,7 +6,9 @@ import dev.drover.engine.job.Engine;
 import dev.drover.engine.job.JobContext;
 import dev.drover.engine.job.RunOptions;
 import dev.drover.engine.ledger.Ledger;
+import dev.drover.engine.ledger.NewFolders;
 import dev.drover.engine.ledger.RunSummary;
+import dev.drover.engine.ledger.StepFindings;
 import dev.drover.engine.map.MigrationMap;
 import dev.drover.engine.map.Step;
 
@@ -29,7 +31,14 @@ public final class Survey {
           stages.perform(
               steps -> {
                 steps.perform(map.sourceStep(), map.source()::prepare);
+                NewFolders folders = ledger.newFolders(job.run().job());
+                folders.clear();
                 stages.lister(steps, () -> {}).listAll();
+                // Before the first run, nothing at all has been delivered.
+                if (!map.mirrors().isEmpty() && !ledger.runs().of(job.run().job(), 1).isEmpty()) {
+                  folders.forEach(
+                      id, path -> job.notes().find(StepFindings.Kind.NEW_FOLDER, 0, path));
+                }
                 ListingReview review = new ListingReview(job.run(), ledger, steps, job.notes());
                 review.findUnlisted();
                 review.askSinks();

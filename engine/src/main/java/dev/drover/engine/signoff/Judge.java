@@ -119,7 +119,7 @@ public final class Judge {
       FindingType type, long count, String example, JobHistory history) {
     Remedy remedy =
         switch (type) {
-          case NOT_DELIVERED, FAILED_EARLIER, UNFINISHED -> Remedy.RUN;
+          case NOT_DELIVERED, NEW_FOLDER, FAILED_EARLIER, UNFINISHED -> Remedy.RUN;
           case OLDER_RULES -> Remedy.REDELIVER;
           case MISSING -> Remedy.REPAIR_MISSING;
           case LEFT_OUT -> Remedy.WITHDRAW;

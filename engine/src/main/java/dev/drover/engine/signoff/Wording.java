@@ -14,6 +14,7 @@ public final class Wording {
     return switch (type) {
       case NOT_DELIVERED -> "Not yet delivered";
       case HELD_BACK -> "Left pending by the last run";
+      case NEW_FOLDER -> "Empty, and new at the source since the last run";
       case FAILED -> "Failed";
       case FAILED_EARLIER -> "Failed, and worth another try";
       case IN_DOUBT -> "In doubt";
@@ -71,6 +72,7 @@ public final class Wording {
           FLAGGED ->
           "item";
       case NOT_COPIED, DISCREPANCY, SCHEMA_NOT_COPIED -> "finding";
+      case NEW_FOLDER -> "folder";
       case STRAY -> "stray";
       default -> "document";
     };

@@ -22,10 +22,19 @@ final class RollbackCommand extends MapCommand {
       description = "The run, as status shows it.")
   private @Nullable String runId;
 
-  @Option(names = "--all", order = 2, description = "All that the job created, in whichever run.")
+  @Option(
+      names = "--all",
+      order = 2,
+      description = "All that the job created, in whichever run, last copies included.")
   private boolean all;
 
-  @Option(names = "--yes", order = 3, description = "Really removes it.")
+  @Option(
+      names = "--last-copies",
+      order = 3,
+      description = "Also what the source no longer has. The source is not asked.")
+  private boolean lastCopies;
+
+  @Option(names = "--yes", order = 4, description = "Really removes it.")
   private boolean confirmed;
 
   @Override
@@ -33,7 +42,7 @@ final class RollbackCommand extends MapCommand {
     if (all == (runId != null)) {
       throw new UsageException("Give either --run-id or --all.");
     }
-    return given.withSecretsOptional();
+    return all || lastCopies ? given.withSecretsOptional() : given;
   }
 
   @Override
@@ -43,6 +52,7 @@ final class RollbackCommand extends MapCommand {
         task.existingJob()
             .rollback(
                 runId,
+                all || lastCopies,
                 confirmed,
                 line -> {
                   String text =
@@ -60,7 +70,7 @@ final class RollbackCommand extends MapCommand {
                 });
     String text =
         confirmed
-            ? "Removed %s; %s kept, %s could not be removed.  The next run delivers the removed ones again."
+            ? "Removed %s; %s kept, %s could not be removed. The next run delivers those again that the source has."
                 .formatted(
                     Formats.count(result.removed(), "document"),
                     Formats.count(result.kept()),

@@ -146,7 +146,7 @@ public record Deduplicate(
     if (!examples.isEmpty()) {
       RunContext.of(context)
           .discrepancy(
-              "Documents such as %s were dropped as duplicates, and the target does not hold their content, since the original has changed, was withdrawn or did not arrive. Run again to deliver them. If they have left the source, look among the copies that were set aside."
+              "Documents such as %s were dropped as duplicates, and the target does not hold their content, since the original has changed, was withdrawn or did not arrive in every sink. Run again to deliver them. If they have left the source, look among the copies that were set aside."
                   .formatted(String.join(", ", examples)));
     }
   }
@@ -156,7 +156,7 @@ public record Deduplicate(
     release(drop.hash(), context);
   }
 
-  /** The dropped documents whose content is in no sink. */
+  /** The dropped documents whose content a sink after this step lacks. */
   private static Stream<DroppedDuplicate> lost(Context context) {
     Context.Memory memory = context.memory();
     RunContext.Outcomes outcomes = outcomes(context);

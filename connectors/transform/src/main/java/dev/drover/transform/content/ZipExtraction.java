@@ -26,10 +26,13 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
@@ -135,9 +138,32 @@ final class ZipExtraction {
       return;
     }
     try (ZipFile zip = new ZipFile(spool.file().toFile(), limits.encoding())) {
+      if (!limits.keepArchive()) {
+        reportEmptyFolders(document, zip);
+      }
       for (ZipEntry entry : files(zip)) {
         pass(child(document, zip, entry), next);
       }
+    }
+  }
+
+  /** A folder is no document, so only the archive itself could have kept these. */
+  private void reportEmptyFolders(Document archive, ZipFile zip) {
+    NavigableSet<String> names =
+        zip.stream()
+            .map(entry -> entry.getName().replace('\\', '/'))
+            .collect(Collectors.toCollection(TreeSet::new));
+    List<String> empty =
+        names.stream()
+            .filter(
+                name ->
+                    name.endsWith("/")
+                        && !requireNonNullElse(names.higher(name), "").startsWith(name))
+            .toList();
+    if (!empty.isEmpty()) {
+      context.notCopied(
+          "Unzip leaves out the empty folders of %s: %d, such as %s. Set keepArchive to true to keep them in the archive."
+              .formatted(label(archive), empty.size(), empty.get(0)));
     }
   }
 
