@@ -50,4 +50,9 @@ public interface SinkHooks {
   default Optional<RowChanges> rowChanges(Receipt rehearsed) {
     return Optional.empty();
   }
+
+  /** The rows that a table holds, if its receipts count only those that a sync has changed. */
+  default Optional<Long> rowsHeld(String table, Context.Memory memory) {
+    return Optional.empty();
+  }
 }

@@ -24,6 +24,7 @@ import dev.drover.tables.prepare.TargetPreparation;
 import dev.drover.tables.schema.NotCopiedReport;
 import dev.drover.tables.source.SourceDatabase;
 import dev.drover.tables.state.ChunkReceipt;
+import dev.drover.tables.state.LoadStore;
 import dev.drover.tables.state.TableLoad;
 import dev.drover.tables.sync.SyncWriter;
 import dev.drover.tables.transfer.SinkOptions;
@@ -176,6 +177,15 @@ final class TableSink implements Sink, SinkHooks {
                 chunk.repairing()
                     ? Optional.empty()
                     : Optional.of(new RowChanges(chunk.part().table(), rehearsed.rows(), 0, 0)));
+  }
+
+  @Override
+  public Optional<Long> rowsHeld(String table, Context.Memory memory) {
+    LoadStore loads = new LoadStore(memory);
+    return loads
+        .of(table)
+        .filter(load -> loads.get(load, LoadStore.Note.SYNCED_IN).isPresent())
+        .map(TableLoad::rows);
   }
 
   @Override

@@ -79,9 +79,9 @@ record StepContext(
 
   @Override
   public Memory memory() {
-    String scope =
-        step.isSink() ? "sink " + run.sinkId(step) : step.id().isEmpty() ? step.label() : step.id();
-    return engine.ledger().memory(run.job(), scope);
+    return step.isSink()
+        ? engine.ledger().memoryOfSink(run.job(), run.sinkId(step))
+        : engine.ledger().memory(run.job(), step.id().isEmpty() ? step.label() : step.id());
   }
 
   @Override

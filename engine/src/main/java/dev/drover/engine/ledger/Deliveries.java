@@ -93,28 +93,42 @@ public final class Deliveries {
   }
 
   /** What one sink's rows come to. */
-  public record Totals(long count, long bytes, long rows) {}
+  public record Totals(long count, long bytes) {}
 
   public Totals totals(long sink) {
     return database
         .first(
-            "SELECT count(*), sum(size), sum(row_count) FROM " + table + " WHERE sink = ?",
-            row -> new Totals(row.number(1), row.number(2), row.number(3)),
+            "SELECT count(*), sum(size) FROM " + table + " WHERE sink = ?",
+            row -> new Totals(row.number(1), row.number(2)),
             sink)
         .orElseThrow();
   }
 
+  /** By the groups of their items, which are tables, the rows of a sink's receipts. */
+  public Map<String, Long> rowsByTable(long sink) {
+    return rowsByTable(sink, "touched", 0);
+  }
+
   /**
-   * By the groups of their items, which are tables, the rows that a sink holds; or with a run,
-   * those that it wrote.
+   * The same of the rows that a run wrote. It touches a receipt and leaves it as it was both when a
+   * sync finds nothing to do and when it restores lost rows, and only its total tells which.
    */
-  public Map<String, Long> rowsByTable(long sink, long run) {
+  public Map<String, Long> rowsByTable(long sink, RunRecord run) {
+    Map<String, Long> changed = rowsByTable(sink, "run", run.id());
+    return changed.values().stream().mapToLong(Long::longValue).sum() >= run.summary().rows()
+        ? changed
+        : rowsByTable(sink, "touched", run.id());
+  }
+
+  private Map<String, Long> rowsByTable(long sink, String since, long run) {
     Map<String, Long> rows = new TreeMap<>();
     database
         .list(
             "SELECT i.grp, sum(r.row_count) FROM "
                 + table
-                + " r CROSS JOIN items i WHERE r.sink = ? AND i.id = r.item AND r.touched >= ? GROUP BY i.grp",
+                + " r CROSS JOIN items i WHERE r.sink = ? AND i.id = r.item AND r."
+                + since
+                + " >= ? GROUP BY i.grp",
             row -> Map.entry(row.text(1), row.number(2)),
             sink,
             run)

@@ -249,6 +249,10 @@ public final class Ledger implements AutoCloseable {
     return new NewFolders(database, job);
   }
 
+  public Context.Memory memoryOfSink(Job job, long sink) {
+    return memory(job, "sink " + sink);
+  }
+
   public Renumbering renumbering(Job job) {
     return new Renumbering(database, job);
   }

@@ -4,7 +4,6 @@ import dev.drover.api.Connection;
 import dev.drover.api.Connector;
 import dev.drover.api.DroverException;
 import dev.drover.engine.control.Stop;
-import dev.drover.engine.control.Timings;
 import dev.drover.engine.job.Engine;
 import dev.drover.engine.job.JobContext;
 import dev.drover.engine.job.StepRunner;
@@ -94,7 +93,7 @@ public record Diagnosis(
       }
     }
     engine.ledger().runs().of(engine.job(map), 1).stream()
-        .flatMap(run -> Bottleneck.of(map, Timings.parse(run.timings())).stream())
+        .flatMap(run -> Bottleneck.of(map, run).stream())
         .forEach(slowest -> advice.add("The last run's bottleneck: " + slowest));
     return new Diagnosis(
         checks,

@@ -11,6 +11,7 @@ import dev.drover.engine.ledger.FindingType;
 import dev.drover.engine.ledger.ItemQueries;
 import dev.drover.engine.ledger.ItemRecord;
 import dev.drover.engine.ledger.ItemState;
+import dev.drover.engine.ledger.Job;
 import dev.drover.engine.ledger.Ledger;
 import dev.drover.engine.ledger.RunRecord;
 import dev.drover.engine.ledger.Runs;
@@ -35,6 +36,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -99,7 +101,11 @@ public record Certificate(
             .map(
                 sink ->
                     target(
-                        ledger, sink.getKey(), sink.getValue(), job.items().missing(sink.getKey())))
+                        ledger,
+                        job.job(),
+                        sink.getKey(),
+                        sink.getValue(),
+                        job.items().missing(sink.getKey())))
             .toList(),
         evidence.history().verification().map(Verifications.Dated::result).orElse(null),
         exceptions,
@@ -124,12 +130,16 @@ public record Certificate(
         Instant.now());
   }
 
-  private static Target target(Ledger ledger, long id, Step step, long missing) {
+  private static Target target(Ledger ledger, Job job, long id, Step step, long missing) {
     Deliveries.Totals totals = ledger.receipts().totals(id);
     SinkHooks hooks = SinkHooks.of(step.sink());
+    Map<String, Long> tables =
+        new TreeMap<>(hooks.takesRows() ? ledger.receipts().rowsByTable(id) : Map.of());
+    tables.replaceAll(
+        (table, rows) -> hooks.rowsHeld(table, ledger.memoryOfSink(job, id)).orElse(rows));
     String holds =
         hooks.takesRows()
-            ? Formats.count(totals.rows(), "row")
+            ? Formats.count(tables.values().stream().mapToLong(Long::longValue).sum(), "row")
             : !step.sink().readsContent()
                 ? Formats.count(totals.count()) + (totals.count() == 1 ? " entry" : " entries")
                 : Formats.count(totals.count(), "document") + ", " + Formats.bytes(totals.bytes());
@@ -140,7 +150,7 @@ public record Certificate(
             ? holds
             : "It was given %s. Missing now: %s".formatted(holds, Formats.count(missing)),
         step.sink().proof(),
-        hooks.takesRows() ? ledger.receipts().rowsByTable(id, 0) : Map.of());
+        tables);
   }
 
   private static @Nullable String manifestHash(ReportedJob job) throws IOException {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.drover.api.Transformer;
 import dev.drover.builtin.Metered;
 import dev.drover.engine.control.Timings;
+import dev.drover.engine.ledger.RunRecord;
 import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.map.MigrationMap;
 import dev.drover.engine.map.Step;
@@ -30,15 +31,30 @@ public record Bottleneck(String activity, double share, String advice) {
         && run.delivered() > 0;
   }
 
+  /** A pilot lists the whole source and takes a part, so only that part of the listing counts. */
+  public static Optional<Bottleneck> of(MigrationMap map, RunRecord run) {
+    RunSummary counts = run.summary();
+    return of(
+        map,
+        Timings.parse(run.timings()),
+        1 - (double) counts.pending() / Math.max(1, counts.listed()));
+  }
+
   /** Empty if no time has been measured. */
   public static Optional<Bottleneck> of(MigrationMap map, Map<String, Timings.StepTime> timings) {
+    return of(map, timings, 1);
+  }
+
+  static Optional<Bottleneck> of(
+      MigrationMap map, Map<String, Timings.StepTime> timings, double taken) {
     Map<String, Double> busy = new HashMap<>();
     timings.forEach((activity, share) -> busy.put(activity, share.seconds()));
     double idle = requireNonNullElse(busy.remove(Timings.IDLE), 0.0);
     // One thread lists, and while it does, all the others may stand idle.
     busy.computeIfPresent(
         Timings.LISTING,
-        (listing, seconds) -> Math.max(seconds, Math.min(idle, seconds * map.pace().threads())));
+        (listing, seconds) ->
+            taken * Math.max(seconds, Math.min(idle, seconds * map.pace().threads())));
     double total = busy.values().stream().mapToDouble(Double::doubleValue).sum();
     return busy.entrySet().stream()
         .max(Map.Entry.comparingByValue())

@@ -1,6 +1,5 @@
 package dev.drover.engine.run;
 
-import dev.drover.engine.control.Timings;
 import dev.drover.engine.ledger.Items;
 import dev.drover.engine.ledger.Ledger;
 import dev.drover.engine.ledger.RunRecord;
@@ -29,14 +28,13 @@ public record RunResult(
           ledger
               .receipts()
               .rowsByTable(
-                  ledger.jobs().sink(record.job(), step.sink().location(), step.id()),
-                  record.id()));
+                  ledger.jobs().sink(record.job(), step.sink().location(), step.id()), record));
     }
     return new RunResult(
         record,
         ledger.items().causes(record.job(), record.id()),
         ledger.runs().notes(record.id()),
-        Bottleneck.of(map, Timings.parse(record.timings())).orElse(null),
+        Bottleneck.of(map, record).orElse(null),
         rows,
         record.summary().delivered() + record.summary().filtered() == 0
             ? 0

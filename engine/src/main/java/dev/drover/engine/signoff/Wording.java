@@ -87,7 +87,7 @@ public final class Wording {
       case LEFT_OUT_UNSURE -> "Withdraw it by its key, or accept it.";
       case LOST -> "Put it back from a backup, or accept the loss.";
       case DIFFERENT ->
-          "If it is someone's work, accept it. To set it aside and deliver the original again, run verify --repair.";
+          "If it is someone's work, accept it. Otherwise set it aside and replace it with the original, as verify --repair does.";
       case UNREADABLE -> "Give Drover access to it, or accept it.";
       case NOT_COPIED -> "Change the map to take it or to exclude it, or accept it.";
       case DISCREPANCY -> "Mend it and run again, or accept it.";

@@ -5,16 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.builtin.RowChanges;
 import dev.drover.engine.correct.PlanRow;
+import dev.drover.engine.report.Report;
+import dev.drover.engine.report.ReportedJob;
+import dev.drover.engine.run.RunResult;
 import dev.drover.tables.database.Catalog;
 import dev.drover.tables.testing.AlsoOnMysql;
 import dev.drover.tables.testing.DatabaseTest;
 import dev.drover.tables.testing.TestDatabase;
 import dev.drover.tables.testing.TestEngine;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,6 +94,31 @@ class SyncTest extends DatabaseTest {
     assertThat(map().complete().rows()).isEqualTo(4);
     assertThat(map().complete().rows()).isZero();
     assertThat(reservations()).allMatch(each -> each.startsWith("notCopied") && origin != target);
+  }
+
+  @Test
+  void theSummaryCountsWhatChangedAndTheCertificateWhatIsThere() {
+    between(TestEngine.SQLITE, TestEngine.SQLITE);
+    from.items(30, true)
+        .sql("CREATE TABLE still (n int PRIMARY KEY)", "INSERT INTO still VALUES (1), (2)");
+    copy();
+    from.sql("DELETE FROM items WHERE id = 15");
+    copy();
+
+    Map<String, Long> summary =
+        map()
+            .withEngine(
+                (engine, map) ->
+                    RunResult.of(
+                            engine.ledger(),
+                            map,
+                            engine.ledger().runs().of(engine.job(map), 1).get(0))
+                        .rowsByTable());
+    assertThat(summary).isEqualTo(Map.of("items", 1L));
+    assertThat(certificate())
+        .contains(">31 rows<")
+        .containsPattern(">items</td><td[^>]*>29<")
+        .containsPattern(">still</td><td[^>]*>2<");
   }
 
   @ParameterizedTest
@@ -240,5 +272,19 @@ class SyncTest extends DatabaseTest {
     from.sql("UPDATE t SET s = 'y' WHERE id IN (3, 15)");
     assertThat(map().complete().rows()).isEqualTo(2);
     assertSameRows("SELECT * FROM t ORDER BY id");
+  }
+
+  private String certificate() {
+    return map()
+        .withEngine(
+            (engine, map) ->
+                Uncheck.get(
+                    () -> {
+                      StringWriter page = new StringWriter();
+                      Report report = Report.to(page, Report.Format.HTML, Set.of());
+                      report.add(ReportedJob.of(engine, map));
+                      report.end();
+                      return page.toString();
+                    }));
   }
 }
