@@ -10,14 +10,17 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.startup.Tomcat;
 import org.apache.chemistry.opencmis.client.api.CmisObject;
 import org.apache.chemistry.opencmis.client.api.Document;
 import org.apache.chemistry.opencmis.client.api.Folder;
+import org.apache.chemistry.opencmis.client.api.ObjectId;
 import org.apache.chemistry.opencmis.client.api.Session;
 import org.apache.chemistry.opencmis.client.runtime.SessionFactoryImpl;
 import org.apache.chemistry.opencmis.commons.SessionParameter;
+import org.apache.chemistry.opencmis.commons.data.Ace;
 import org.apache.chemistry.opencmis.commons.enums.BindingType;
 import org.apache.chemistry.opencmis.commons.enums.VersioningState;
 import org.apache.chemistry.opencmis.commons.impl.dataobjects.ContentStreamImpl;
@@ -79,7 +82,11 @@ final class CmisStore implements Store {
       try (InputStream in = document.getContentStream().getStream()) {
         sections.add(
             Section.of("cmis", document.getPaths().get(0), new String(in.readAllBytes(), UTF_8))
-                .with("description", document.getDescription()));
+                .with("description", document.getDescription())
+                .with(
+                    "access",
+                    client.getAcl(document, true).getAces().stream()
+                        .collect(Collectors.toMap(Ace::getPrincipalId, Ace::getPermissions))));
       }
     }
     return sections;
@@ -89,17 +96,31 @@ final class CmisStore implements Store {
   public void restore(Section section) {
     int slash = section.name().lastIndexOf('/');
     String name = section.name().substring(slash + 1);
-    client.createDocument(
-        Map.of(
-            "cmis:name",
-            name,
-            "cmis:objectTypeId",
-            "cmis:document",
-            "cmis:description",
-            section.get("description")),
-        client.createPath(section.name().substring(0, slash), "cmis:folder"),
-        new ContentStreamImpl(name, "text/plain", section.text()),
-        VersioningState.NONE);
+    ObjectId created =
+        client.createDocument(
+            Map.of(
+                "cmis:name",
+                name,
+                "cmis:objectTypeId",
+                "cmis:document",
+                "cmis:description",
+                section.get("description")),
+            client.createPath(section.name().substring(0, slash), "cmis:folder"),
+            new ContentStreamImpl(name, "text/plain", section.text()),
+            VersioningState.NONE);
+    if (section.attributes().get("access") instanceof Map<?, ?> access) {
+      client.setAcl(
+          created,
+          access.entrySet().stream()
+              .map(
+                  entry ->
+                      client
+                          .getObjectFactory()
+                          .createAce(
+                              entry.getKey().toString(),
+                              ((List<?>) entry.getValue()).stream().map(String::valueOf).toList()))
+              .toList());
+    }
   }
 
   @Override

@@ -175,7 +175,7 @@ class ExampleMapsTest {
     if (parameter.matches("from|to") || map.endsWith("sql-to-files.json")) {
       return "jdbc:sqlite:" + folder.resolve(parameter + ".db");
     }
-    if (parameter.matches("url|.*Url|endpoint")) {
+    if (parameter.matches("url|.*Url|endpoint|site")) {
       return "https://127.0.0.1/";
     }
     if (parameter.matches("host|.*Host")) {

@@ -41,14 +41,18 @@ class FixturesTest {
           .containsEntry("listed", 4)
           .containsEntry("goneFromSource", 0);
       assertCopies(site, copies);
-      assertThat(drover.run(site.command("run")).succeeded().json()).containsEntry("unchanged", 4);
+      // A sync takes every chunk again to compare it, and so takes over the killed run's too.
+      boolean syncs = fixture.contains("\"sync\"");
+      assertThat(drover.run(site.command("run")).succeeded().json())
+          .containsEntry(syncs ? "delivered" : "unchanged", 4)
+          .containsEntry("documents", 0);
       assertThat((int) drover.run(site.command("verify")).succeeded().json().get("same"))
           .isGreaterThanOrEqualTo(4);
 
       // Rows cannot be rolled back, so a rollback has to say that it leaves them.
       boolean rows = fixture.contains("TableSink");
       drover.run(site.command("rollback", "--run-id", "resumed", "--yes"));
-      for (String run : List.of("killed", "first")) {
+      for (String run : syncs ? List.of("first") : List.of("killed", "first")) {
         Product.Result rollback = drover.run(site.command("rollback", "--run-id", run, "--yes"));
         assertThat(rollback.exit()).as("%s", rollback).isEqualTo(rows ? 1 : 0);
       }
@@ -60,6 +64,7 @@ class FixturesTest {
   @MethodSource("fixtures")
   void reachesSignOffWithoutRewritingWhatWasDelivered(Path file) throws Exception {
     String fixture = Files.readString(file);
+    assertSameRules(file, Section.parse(fixture));
     try (Site site = new Site(folder, fixture)) {
       site.restore(fixture);
       drover.run(site.command("run")).succeeded();
@@ -81,6 +86,15 @@ class FixturesTest {
       assertThat(drover.run(site.command("signoff")).succeeded().json())
           .containsEntry("signedOff", true);
       assertCopies(site, copies);
+    }
+  }
+
+  /** Otherwise an upgrade would put every delivery under older rules. 0.1.0's are converted. */
+  private static void assertSameRules(Path file, List<Section> fixture) {
+    if (!file.startsWith("0.1.0")) {
+      assertThat(fixture)
+          .filteredOn(section -> section.get("store").equals("rules"))
+          .containsExactly(RuleHashes.pinned(fixture));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.drover.guard;
 
+import dev.drover.support.OwnerOnly;
 import dev.drover.testkit.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -56,9 +58,23 @@ record FolderStore(Path root) implements Store {
   }
 
   @Override
-  public Map<String, String> particulars() {
-    return Map.of(
-        "folder", root.toString(), "folded folder", root.toString().toLowerCase(Locale.ROOT));
+  public Map<String, String> particulars() throws IOException {
+    Map<String, String> particulars = new LinkedHashMap<>();
+    particulars.put("folder", root.toString());
+    particulars.put("folded folder", root.toString().toLowerCase(Locale.ROOT));
+    particulars.put("working folder", Path.of("").toAbsolutePath().toString());
+    if (OwnerOnly.hasModes(root)) {
+      // A receipt has its copy's mode and group, which depend on who restores the fixture.
+      Path probe = Files.createFile(root.resolve("probe"));
+      particulars.put(
+          "mode of a new file",
+          "\"mode\":\"%o %s\""
+              .formatted(
+                  (int) Files.getAttribute(probe, "unix:mode") & 0b111_111_111,
+                  Files.getAttribute(probe, "unix:gid")));
+      Files.delete(probe);
+    }
+    return particulars;
   }
 
   @Override

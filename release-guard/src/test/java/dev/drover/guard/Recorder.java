@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.drover.api.Digest;
-import dev.drover.support.Json;
 import dev.drover.testkit.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,9 +14,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -89,11 +86,13 @@ class Recorder {
     List<Section> sections = site.sections();
     List<Section> hashes = hashes(site, sections);
     Placeholders placeholders = Placeholders.of(site.particulars(), hashes);
+    placeholders.values().putAll(site.ruleHashes());
     StringBuilder text =
         new StringBuilder(
             site.store("postgresql") == null ? "" : "The ledger is on {{postgresql}}.\n");
     sections.forEach(section -> text.append(placeholders.blanked(section.written())));
-    assertThat(text).contains("{{job}}", "{{rules}}");
+    assertThat(text).contains("{{job}}", "{{" + RuleHashes.PREFIX);
+    text.append(RuleHashes.pinned(Section.parse(text.toString())).written());
     for (Section hash : hashes) {
       if (text.indexOf(hash.name() + "}}") >= 0) {
         text.append(new Section(hash.attributes(), placeholders.blanked(hash.text())).written());
@@ -104,10 +103,7 @@ class Recorder {
 
   /** Every hash that a release is known to derive from a folder or a port. */
   private static List<Section> hashes(Site site, List<Section> sections) throws Exception {
-    String map = Files.readString(site.folder().resolve("map.json"));
-    List<String> rules = new ArrayList<>();
-    flatten("steps", Json.object(map).get("steps"), rules);
-    Collections.sort(rules);
+
     List<Section> hashes =
         new ArrayList<>(
             List.of(
@@ -116,8 +112,7 @@ class Recorder {
                     20,
                     column(site, "SELECT map FROM jobs").get(0)
                         + "\n"
-                        + column(site, "SELECT source FROM jobs").get(0)),
-                Placeholders.hash("rules", 16, String.join("\n", rules))));
+                        + column(site, "SELECT source FROM jobs").get(0))));
     for (String schema : List.of("main", "public")) {
       hashes.add(Placeholders.hash("markers in " + schema, 16, "{{job}} " + schema));
     }
@@ -141,19 +136,6 @@ class Recorder {
       }
     }
     return hashes;
-  }
-
-  private static void flatten(String path, Object json, List<String> lines) {
-    if (json instanceof Map<?, ?> fields) {
-      fields.forEach((name, value) -> flatten(path + "." + name, value, lines));
-    } else if (json instanceof List<?> values) {
-      for (int i = 0; i < values.size(); i++) {
-        flatten(path + "[" + i + "]", values.get(i), lines);
-      }
-    } else {
-      // A template is followed by the values of its parameters.
-      lines.add(path + "=" + json + (json.toString().contains("${") ? " []" : ""));
-    }
   }
 
   private static void execute(Site site, String sql) throws SQLException {

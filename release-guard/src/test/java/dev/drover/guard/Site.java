@@ -90,12 +90,19 @@ final class Site implements AutoCloseable {
     return particulars;
   }
 
+  Map<String, String> ruleHashes() throws IOException {
+    return RuleHashes.of(Files.readString(folder.resolve("map.json")));
+  }
+
   /** Adds what a fixture holds. */
   void restore(String fixture) throws Exception {
     List<Section> sections = Section.parse(fixture);
     for (Section section : sections) {
       if (stores.containsKey(section.get("store"))) {
         String filled = Placeholders.of(particulars(), sections).filled(section.written());
+        if (filled.contains("{{" + RuleHashes.PREFIX)) {
+          filled = new Placeholders(ruleHashes()).filled(filled);
+        }
         assertThat(filled).doesNotContainPattern("[{][{][a-z]");
         store(section.get("store")).restore(Section.parse(filled).get(0));
       }

@@ -102,6 +102,9 @@ final class Surface {
             "run --each ROWS",
             "status",
             "verify",
+            "plan",
+            "signoff",
+            "withdraw --left-out",
             "where note",
             "retry",
             "rollback --run-id first")) {
