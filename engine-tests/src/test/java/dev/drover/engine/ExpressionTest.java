@@ -74,6 +74,9 @@ class ExpressionTest extends EngineCase {
       ${prop.sent > date('2021-01-01')} -> true
       ${env.SURELY_UNSET ?? 'size'} -> size
       ${folder.contains('c')} ${folder[0]} -> true a/b
+      ${contains(['doc', 'PDF'], extension(name))} ${contains(['doc'], 'String')} -> true false
+      ${folder == ['a/b', 'c']} ${folder != ['a/b', 'c']} ${folder == ['a/b']} -> true false false
+      ${[prop.pages] == [12]} ${[prop.pages, 1] == [12, 2]} -> true false
       """)
   void evaluates(String text, String expected) {
     assertThat(template(text).text(DOCUMENT)).isEqualTo(expected);

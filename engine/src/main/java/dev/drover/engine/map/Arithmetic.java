@@ -1,10 +1,10 @@
 package dev.drover.engine.map;
 
 import dev.drover.support.Regex;
-import java.time.Instant;
 import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.commons.jexl3.JexlArithmetic;
 import org.apache.commons.jexl3.JexlOperator;
 
@@ -52,14 +52,20 @@ final class Arithmetic extends JexlArithmetic {
   @Override
   protected int compare(Object left, Object right, JexlOperator operator) {
     return areUnlikeDates(left, right)
-        ? instant(left).compareTo(instant(right))
+        ? Functions.instant(left).compareTo(Functions.instant(right))
         : super.compare(left, right, operator);
   }
 
   @Override
   public boolean equals(Object left, Object right) {
+    // A list that is written out is an array, which JEXL finds equal to nothing.
+    if (Expression.plain(left) instanceof List<?> one
+        && Expression.plain(right) instanceof List<?> other) {
+      return one.size() == other.size()
+          && IntStream.range(0, one.size()).allMatch(at -> equals(one.get(at), other.get(at)));
+    }
     return areUnlikeDates(left, right)
-        ? instant(left).equals(instant(right))
+        ? Functions.instant(left).equals(Functions.instant(right))
         : super.equals(left, right);
   }
 
@@ -68,12 +74,6 @@ final class Arithmetic extends JexlArithmetic {
     return left instanceof Temporal
         && right instanceof Temporal
         && !left.getClass().equals(right.getClass());
-  }
-
-  private static Instant instant(Object date) {
-    return date instanceof Instant instant
-        ? instant
-        : (Instant) Scalars.parse(Instant.class, date.toString());
   }
 
   private static void requireNoDate(Object left, Object right) {

@@ -1,5 +1,7 @@
 package dev.drover.engine.map;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.support.Regex;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -64,7 +66,7 @@ public final class Functions {
 
   /** Whether a list holds the value, or a text holds the text. */
   public boolean contains(Object whole, Object part) {
-    return whole instanceof List<?> list
+    return Expression.plain(whole) instanceof List<?> list
         ? list.stream().anyMatch(each -> text(each).equals(text(part)))
         : text(whole).contains(text(part));
   }
@@ -145,6 +147,10 @@ public final class Functions {
 
   /** An ISO date or time. */
   public Instant date(Object value) {
+    return instant(value);
+  }
+
+  static Instant instant(Object value) {
     return value instanceof Instant instant
         ? instant
         : (Instant) Scalars.parse(Instant.class, text(value));
@@ -213,6 +219,6 @@ public final class Functions {
     if (value == null) {
       throw new BadValue("A function was given null. Give a default with ??.");
     }
-    return Expression.text(value);
+    return Expression.text(requireNonNull(Expression.plain(value)));
   }
 }
