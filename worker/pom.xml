@@ -215,7 +215,8 @@
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <!-- The last is Prometheus's Protobuf format, and metrics are served as text. The
-                   others hold only annotations for compilers, or nothing. -->
+                   others hold only annotations for compilers, or nothing. The licence plugin below
+                   must leave out the same. -->
               <excludeArtifactIds>
                 animal-sniffer-annotations, annotations, checker-qual, error_prone_annotations,
                 grpc-context, j2objc-annotations, jcip-annotations, jsr305, listenablefuture,
@@ -265,6 +266,8 @@
                   <outputDirectory>${project.build.directory}/licenses</outputDirectory>
                   <excludedScopes>test,provided</excludedScopes>
                   <excludedGroups>dev\.drover</excludedGroups>
+                  <!-- The jars that lib goes without. The plugin would match any part of a name. -->
+                  <excludedArtifacts>(?&lt;![^:])(animal-sniffer-annotations|annotations|checker-qual|error_prone_annotations|grpc-context|j2objc-annotations|jcip-annotations|jsr305|listenablefuture|prometheus-metrics-exposition-formats)$</excludedArtifacts>
                   <failOnMissing>true</failOnMissing>
                 </configuration>
               </execution>

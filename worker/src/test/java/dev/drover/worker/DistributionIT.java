@@ -93,15 +93,32 @@ class DistributionIT {
                     "LICENSE")
                 .map(home::resolve))
         .allMatch(Files::exists);
-    assertThat(home.resolve("THIRD-PARTY.txt"))
-        .content()
-        .contains("angus-mail")
-        .doesNotContain("junit-jupiter");
+
     assertThat(succeed("drover --version")).matches("Drover \\d+\\.\\d+\\.\\d+ on Java .*\n");
     assertThat(
             succeed(
                 "drover completion > script && bash -c 'source ./script && complete -p drover'"))
         .contains("_complete_drover");
+  }
+
+  @Test
+  void theLicencesAreThoseOfTheJarsThatShip() throws IOException {
+    List<String> listed =
+        Pattern.compile("\\([\\w.-]+:([\\w.-]+):([\\w.+-]+) - ")
+            .matcher(Files.readString(home.resolve("THIRD-PARTY.txt")))
+            .results()
+            .map(library -> library.group(1) + "-" + library.group(2))
+            .toList();
+    try (Stream<Path> lib = Files.list(home.resolve("lib"))) {
+      List<String> jars =
+          lib.map(jar -> String.valueOf(jar.getFileName()))
+              .filter(jar -> !jar.startsWith("drover-"))
+              .toList();
+      // A jar's name may end in a classifier.
+      assertThat(jars).isNotEmpty().allMatch(jar -> listed.stream().anyMatch(jar::startsWith));
+      assertThat(listed)
+          .allMatch(library -> jars.stream().anyMatch(jar -> jar.startsWith(library)));
+    }
   }
 
   @Test
