@@ -3,6 +3,7 @@ package dev.drover.azure.container;
 import dev.drover.api.Context;
 import dev.drover.api.Validation;
 import dev.drover.azure.connection.AzureConnection;
+import dev.drover.store.remote.ObjectStore;
 import dev.drover.support.ReadAhead;
 import java.io.IOException;
 
@@ -12,10 +13,9 @@ import java.io.IOException;
  * @param prefix empty, or ending in a slash
  */
 public record ContainerLocation(AzureConnection connection, String container, String prefix) {
-  /** Takes the prefix as people type it: {@code mail}, {@code mail/} and {@code /mail} are one. */
+  /** Takes the prefix as people type it. */
   public static ContainerLocation of(AzureConnection connection, String container, String prefix) {
-    String folder = prefix.replaceAll("^/+|/+$", "");
-    return new ContainerLocation(connection, container, folder.isEmpty() ? "" : folder + "/");
+    return new ContainerLocation(connection, container, ObjectStore.folder(prefix));
   }
 
   public void validate(Validation validation) {

@@ -17,6 +17,7 @@ import dev.drover.store.NameRules;
 import dev.drover.store.Namespace;
 import dev.drover.store.Store;
 import dev.drover.store.StoreSink;
+import dev.drover.store.remote.TakenNames;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -58,6 +59,7 @@ public final class AzureBlobSink extends StoreSink {
   }
 
   private static final int LONGEST_NAME = 1024;
+  private static final int MOST_PAGES_LISTED = 8;
 
   /** Azure turns a backslash into a slash, drops a last dot, and refuses what is no character. */
   private static final Pattern UNSAFE =
@@ -65,7 +67,8 @@ public final class AzureBlobSink extends StoreSink {
 
   private final Options options;
   private final ContainerLocation place;
-  private final ContainerState state = new ContainerState();
+  private final TakenNames taken = new TakenNames(MOST_PAGES_LISTED);
+  private final Exposure exposure;
 
   AzureBlobSink(Options options) {
     this(
@@ -81,11 +84,12 @@ public final class AzureBlobSink extends StoreSink {
             0));
     this.options = options;
     this.place = place;
+    exposure = new Exposure(options.allowPublic());
   }
 
   @Override
   protected Store store(Context context) throws IOException {
-    return new BlobStore(options, place.open(context), state, context);
+    return new BlobStore(options, place.open(context), taken, exposure, context);
   }
 
   @Override
@@ -125,11 +129,12 @@ public final class AzureBlobSink extends StoreSink {
 
   @Override
   public void prepare(Context context) throws IOException {
-    state.reset();
+    taken.reset();
+    exposure.reset();
     Container container = place.open(context);
     // A missing container stops the run before the source is read.
     container.list(place.prefix(), null, 1);
-    state.requirePrivate(container, options);
+    exposure.requirePrivate(container);
   }
 
   @Override

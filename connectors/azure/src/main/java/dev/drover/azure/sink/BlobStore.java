@@ -1,12 +1,11 @@
 package dev.drover.azure.sink;
 
 import dev.drover.api.Bytes;
-import dev.drover.api.Content;
 import dev.drover.api.Context;
-import dev.drover.api.Digest;
 import dev.drover.api.Document;
 import dev.drover.api.ItemException;
 import dev.drover.api.Spool;
+import dev.drover.api.Write;
 import dev.drover.azure.container.Blob;
 import dev.drover.azure.container.BlobPage;
 import dev.drover.azure.container.Container;
@@ -14,8 +13,11 @@ import dev.drover.engine.ledger.Outcome;
 import dev.drover.store.Piece;
 import dev.drover.store.Put;
 import dev.drover.store.Sighting;
-import dev.drover.store.Store;
 import dev.drover.store.Wanted;
+import dev.drover.store.remote.ObjectPage;
+import dev.drover.store.remote.ObjectStore;
+import dev.drover.store.remote.Spooled;
+import dev.drover.store.remote.TakenNames;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -24,18 +26,13 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/**
- * A folder in a container. Contents wait in a spool, and every write and delete has a condition on
- * the ETag.
- */
-final class BlobStore implements Store {
+/** A folder in a container. Every write and delete has a condition on the ETag. */
+final class BlobStore extends ObjectStore {
   static final int AT_ONCE = 64;
 
-  private static final Pattern MIME_TYPE = Pattern.compile("[\\w.+-]+/[\\w.+-]+");
   private static final String METADATA = "metadata";
   private static final String TYPE = "type";
 
@@ -59,20 +56,23 @@ final class BlobStore implements Store {
     }
   }
 
-  private record Spooled(Spool spool, Digest digest) implements Body {}
-
   private final AzureBlobSink.Options options;
   private final Container container;
-  private final ContainerState state;
+  private final Exposure exposure;
   private final BlobUploader uploader;
   private final Context context;
   private final Map<String, Supplier<Optional<Container.Found>>> ahead = new HashMap<>();
 
   BlobStore(
-      AzureBlobSink.Options options, Container container, ContainerState state, Context context) {
+      AzureBlobSink.Options options,
+      Container container,
+      TakenNames taken,
+      Exposure exposure,
+      Context context) {
+    super(Blob.METADATA, taken, context);
     this.options = options;
     this.container = container;
-    this.state = state;
+    this.exposure = exposure;
     this.context = context;
     uploader = new BlobUploader(container, options.blockSize().bytes());
   }
@@ -89,7 +89,7 @@ final class BlobStore implements Store {
 
   @Override
   public Optional<Stat> probe(String target) {
-    return state.mayHold(name(target), container) ? stat(target) : Optional.empty();
+    return mayExist(target) ? stat(target) : Optional.empty();
   }
 
   @Override
@@ -118,27 +118,25 @@ final class BlobStore implements Store {
   }
 
   @Override
-  public void list(Consumer<String> targets) {
-    String marker = null;
-    do {
-      context.checkStop();
-      BlobPage page = container.list(container.place().prefix(), marker, Container.PAGE);
-      page.blobs().stream()
-          .filter(blob -> !blob.isFolder())
-          .forEach(blob -> targets.accept(container.place().url(blob.name())));
-      marker = page.next();
-    } while (marker != null);
+  protected ObjectPage page(@Nullable String marker) {
+    BlobPage page = container.list(container.place().prefix(), marker, Container.PAGE);
+    return new ObjectPage(
+        page.blobs().stream()
+            .map(blob -> new ObjectPage.Listed(container.place().url(blob.name()), blob.isFolder()))
+            .toList(),
+        page.next());
   }
 
   @Override
-  public Body stage(Bytes bytes) throws IOException {
-    Spool spool = context.spool(bytes);
-    return new Spooled(spool, spool.digest());
+  protected Map<String, Object> properties(Write write) {
+    return BlobLayout.of(options, write.document(), context).hasSidecar()
+        ? Map.of()
+        : write.document().properties();
   }
 
   @Override
   public Piece describe(Wanted wanted) {
-    state.requirePrivate(container, options);
+    exposure.requirePrivate(container);
     Map<String, String> metadata = metadata(wanted);
     return Piece.of(wanted.target(), wanted.digest())
         .withMarks(Map.of(METADATA, Blob.METADATA.fingerprint(metadata), TYPE, mimeType(wanted)))
@@ -148,18 +146,7 @@ final class BlobStore implements Store {
   @Override
   public Piece adopt(Wanted wanted, Piece described, Stat found) {
     boolean same = difference(found, described, Purpose.VERIFY).isEmpty();
-    if (!same && !properties(wanted).isEmpty()) {
-      context.flag(
-          wanted.target()
-              + " was already there and keeps its own metadata, without the document's properties.");
-    }
-    return new Piece(
-        wanted.target(),
-        wanted.digest(),
-        true,
-        same ? described.marks() : Map.of(),
-        "",
-        found.token());
+    return adopted(wanted, described, found, same, false);
   }
 
   @Override
@@ -173,12 +160,10 @@ final class BlobStore implements Store {
     if (!piece.marks().getOrDefault(TYPE, blob.mimeType()).equalsIgnoreCase(blob.mimeType())) {
       differences.add("has the type " + blob.mimeType());
     }
-    if (purpose == Purpose.VERIFY && state.isExposed(container, options)) {
+    if (purpose == Purpose.VERIFY && exposure.isExposed(container)) {
       differences.add("can be read by anyone, since its container is public");
     }
-    if (purpose != Purpose.VERIFY
-        && !piece.writer().isEmpty()
-        && !piece.writer().equals(Blob.METADATA.writer(blob.metadata()))) {
+    if (isRewritten(found, piece, purpose)) {
       differences.add("has been written again by someone else");
     }
     // An update or a move takes the tags along.
@@ -226,13 +211,6 @@ final class BlobStore implements Store {
             && blob(put.source().stat()).mimeType().equalsIgnoreCase(mimeType(put.wanted()));
   }
 
-  private Optional<Piece> written(Put put, Optional<String> etag) {
-    if (etag.isEmpty()) {
-      state.outdated();
-    }
-    return etag.map(put.piece()::withToken);
-  }
-
   private Optional<String> relabel(Put put, Map<String, String> metadata) {
     return container.change(
         container
@@ -244,26 +222,20 @@ final class BlobStore implements Store {
   }
 
   private Optional<String> sendAlone(Put put) throws IOException {
-    Spool content = put.body() instanceof Spooled body ? body.spool() : earlierContent(put);
+    // A copy within the service may finish at any later time, so the bytes pass through here.
+    Spool content =
+        Spooled.contentOf(
+            put,
+            from ->
+                container
+                    .fetch(name(from), -1)
+                    .orElseThrow(() -> ItemException.conflict(from))
+                    .bytes(),
+            context);
     Map<String, String> headers = headers(put, Container.headersOf(metadata(put.wanted())));
     return content.size() > uploader.blockSize()
         ? uploader.inBlocks(name(put.target()), headers, content, context)
         : uploader.whole(name(put.target()), headers, content);
-  }
-
-  /** A copy within the service may finish at any later time, so the bytes pass through here. */
-  private Spool earlierContent(Put put) throws IOException {
-    String from = put.source().piece().target();
-    Spool spool =
-        context.spool(
-            container
-                .fetch(name(from), -1)
-                .orElseThrow(() -> ItemException.conflict(from))
-                .bytes());
-    if (!spool.digest().equals(put.piece().digest())) {
-      throw ItemException.conflict(from);
-    }
-    return spool;
   }
 
   private Map<String, String> headers(Put put, Map<String, String> metadata) {
@@ -302,11 +274,6 @@ final class BlobStore implements Store {
   }
 
   @Override
-  public Piece recover(Piece intended, Stat found) {
-    return intended.withToken(found.token());
-  }
-
-  @Override
   public void keepFolder(String target, List<String> segments, Document folder) throws IOException {
     if (container.first(name(target)).isEmpty()) {
       Map<String, String> headers = new HashMap<>(Container.headersOf(Map.of(Blob.FOLDER, "true")));
@@ -336,23 +303,6 @@ final class BlobStore implements Store {
 
   private String markerOf(String folder) {
     return name(folder).replaceFirst("/$", "");
-  }
-
-  private Map<String, String> metadata(Wanted wanted) {
-    return Blob.METADATA.of(
-        properties(wanted), wanted.document().modified(), wanted.digest(), context.runId());
-  }
-
-  private Map<String, Object> properties(Wanted wanted) {
-    return wanted.main() && !BlobLayout.of(options, wanted.write().document(), context).hasSidecar()
-        ? wanted.document().properties()
-        : Map.of();
-  }
-
-  private static String mimeType(Wanted wanted) {
-    return MIME_TYPE.matcher(wanted.content().mimeType()).matches()
-        ? wanted.content().mimeType()
-        : Content.UNKNOWN_TYPE;
   }
 
   private String name(String target) {

@@ -3,6 +3,7 @@ package dev.drover.s3.bucket;
 import dev.drover.api.Context;
 import dev.drover.api.Validation;
 import dev.drover.s3.connection.S3Connection;
+import dev.drover.store.remote.ObjectStore;
 import java.io.IOException;
 
 /**
@@ -11,10 +12,9 @@ import java.io.IOException;
  * @param prefix empty, or ending in a slash
  */
 public record BucketLocation(S3Connection connection, String bucket, String prefix) {
-  /** Takes the prefix as people type it: {@code mail}, {@code mail/} and {@code /mail} are one. */
+  /** Takes the prefix as people type it. */
   public static BucketLocation of(S3Connection connection, String bucket, String prefix) {
-    String folder = prefix.replaceAll("^/+|/+$", "");
-    return new BucketLocation(connection, bucket, folder.isEmpty() ? "" : folder + "/");
+    return new BucketLocation(connection, bucket, ObjectStore.folder(prefix));
   }
 
   public void validate(Validation validation) {

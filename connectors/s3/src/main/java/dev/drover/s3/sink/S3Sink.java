@@ -17,6 +17,7 @@ import dev.drover.store.NameRules;
 import dev.drover.store.Namespace;
 import dev.drover.store.Store;
 import dev.drover.store.StoreSink;
+import dev.drover.store.remote.TakenNames;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -63,10 +64,11 @@ public final class S3Sink extends StoreSink {
   }
 
   private static final int LONGEST_KEY = 1024;
+  private static final int MOST_PAGES_LISTED = 10;
 
   private final Options options;
   private final BucketLocation place;
-  private final ExistingKeys existing;
+  private final TakenNames taken;
   private final BucketSettings settings = new BucketSettings();
 
   S3Sink(Options options) {
@@ -86,12 +88,14 @@ public final class S3Sink extends StoreSink {
             0));
     this.options = options;
     this.place = place;
-    this.existing = new ExistingKeys(options.connection().options().conditionalWrites());
+    // Without a condition, an upload would overwrite what has appeared since the listing.
+    taken =
+        new TakenNames(options.connection().options().conditionalWrites() ? MOST_PAGES_LISTED : 0);
   }
 
   @Override
   protected Store store(Context context) throws IOException {
-    return new S3Store(options, place.open(context), existing, settings, context);
+    return new S3Store(options, place.open(context), taken, settings, context);
   }
 
   @Override

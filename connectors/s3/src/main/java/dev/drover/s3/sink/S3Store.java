@@ -1,7 +1,6 @@
 package dev.drover.s3.sink;
 
 import dev.drover.api.Bytes;
-import dev.drover.api.Content;
 import dev.drover.api.Context;
 import dev.drover.api.Digest;
 import dev.drover.api.Document;
@@ -9,6 +8,7 @@ import dev.drover.api.DroverException;
 import dev.drover.api.FatalException;
 import dev.drover.api.ItemException;
 import dev.drover.api.Spool;
+import dev.drover.api.Write;
 import dev.drover.s3.bucket.Bucket;
 import dev.drover.s3.bucket.BucketSettings;
 import dev.drover.s3.bucket.ObjectSettings;
@@ -17,23 +17,20 @@ import dev.drover.s3.connection.S3Errors;
 import dev.drover.store.Piece;
 import dev.drover.store.Put;
 import dev.drover.store.Sighting;
-import dev.drover.store.Store;
 import dev.drover.store.Wanted;
+import dev.drover.store.remote.ObjectPage;
+import dev.drover.store.remote.ObjectStore;
+import dev.drover.store.remote.Spooled;
+import dev.drover.store.remote.TakenNames;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/**
- * A folder in a bucket. Contents wait in a spool, and every write and delete has a condition on the
- * ETag.
- */
-final class S3Store implements Store {
-
-  private static final Pattern MIME_TYPE = Pattern.compile("[\\w.+-]+/[\\w.+-]+");
+/** A folder in a bucket. Every write and delete has a condition on the ETag. */
+final class S3Store extends ObjectStore {
 
   /** In the sink's memory, before the key of an object that stands for an empty folder. */
   private static final String FOLDER = "folder ";
@@ -55,11 +52,8 @@ final class S3Store implements Store {
     }
   }
 
-  private record Spooled(Spool spool, Digest digest) implements Body {}
-
   private final S3Sink.Options options;
   private final Bucket bucket;
-  private final ExistingKeys existing;
   private final ObjectProtection protection;
   private final Uploader uploader;
   private final Context context;
@@ -67,12 +61,13 @@ final class S3Store implements Store {
   S3Store(
       S3Sink.Options options,
       Bucket bucket,
-      ExistingKeys existing,
+      TakenNames taken,
       BucketSettings settings,
       Context context) {
+    super(UserMetadata.S3, taken, context);
     this.options = options;
     this.bucket = bucket;
-    this.existing = existing;
+
     this.context = context;
     protection = new ObjectProtection(options, bucket, settings, context);
     uploader = new Uploader(options, bucket, context);
@@ -85,7 +80,7 @@ final class S3Store implements Store {
 
   @Override
   public Optional<Stat> probe(String target) {
-    return existing.at(key(target), bucket).map(Seen::new);
+    return mayExist(target) ? bucket.head(key(target)).map(Seen::new) : Optional.empty();
   }
 
   @Override
@@ -101,22 +96,20 @@ final class S3Store implements Store {
   }
 
   @Override
-  public void list(Consumer<String> targets) {
-    String token = null;
-    do {
-      context.checkStop();
-      Bucket.Page page = bucket.list(token, Bucket.PAGE);
-      page.objects().stream()
-          .filter(object -> !object.isFolder())
-          .forEach(object -> targets.accept(bucket.place().url(object.key())));
-      token = page.next();
-    } while (token != null);
+  protected ObjectPage page(@Nullable String token) {
+    Bucket.Page page = bucket.list(token, Bucket.PAGE);
+    return new ObjectPage(
+        page.objects().stream()
+            .map(
+                object ->
+                    new ObjectPage.Listed(bucket.place().url(object.key()), object.isFolder()))
+            .toList(),
+        page.next());
   }
 
   @Override
-  public Body stage(Bytes bytes) throws IOException {
-    Spool spool = context.spool(bytes);
-    return new Spooled(spool, spool.digest());
+  protected Map<String, Object> properties(Write write) {
+    return new ObjectLayout(options, write, context).properties();
   }
 
   @Override
@@ -146,18 +139,7 @@ final class S3Store implements Store {
               .formatted(wanted.target(), String.join(", ", exposed)));
     }
     boolean same = marks.differences(bucket, key, head(found)).isEmpty();
-    if (!same && !(properties(wanted).isEmpty() && marks.traits().equals(ObjectSettings.NONE))) {
-      context.flag(
-          wanted.target()
-              + " was already there and keeps its own metadata, without the document's properties.");
-    }
-    return new Piece(
-        wanted.target(),
-        wanted.digest(),
-        true,
-        same ? described.marks() : Map.of(),
-        "",
-        found.token());
+    return adopted(wanted, described, found, same, !marks.traits().equals(ObjectSettings.NONE));
   }
 
   @Override
@@ -166,9 +148,7 @@ final class S3Store implements Store {
     Bucket.Head head = head(found);
     ObjectMarks marks = ObjectMarks.of(piece);
     List<String> differences = marks.differences(bucket, key, head);
-    if (purpose != Purpose.VERIFY
-        && !piece.writer().isEmpty()
-        && !piece.writer().equals(UserMetadata.S3.writer(head.metadata()))) {
+    if (isRewritten(found, piece, purpose)) {
       differences.add("has been written again by someone else");
     }
     // A move takes the tags along.
@@ -208,12 +188,8 @@ final class S3Store implements Store {
             protection.sent(carried, kept));
     Optional<String> etag =
         isAsExpected(upload, put.body() == null) ? send(put, upload, carried) : Optional.empty();
-    if (etag.isEmpty()) {
-      existing.outdated();
-    } else {
-      requireKept(upload, etag.get(), carried);
-    }
-    return etag.map(put.piece()::withToken);
+    etag.ifPresent(sent -> requireKept(upload, sent, carried));
+    return written(put, etag);
   }
 
   /** New metadata leaves an ETag as it is, and not every store heeds a condition on a copy. */
@@ -273,11 +249,6 @@ final class S3Store implements Store {
   }
 
   @Override
-  public Piece recover(Piece intended, Stat found) {
-    return intended.withToken(found.token());
-  }
-
-  @Override
   public void abandon(String target) {
     try {
       Uploader.abortAbandoned(key(target), bucket, context.memory());
@@ -325,23 +296,6 @@ final class S3Store implements Store {
                   .ifPresent(head -> bucket.delete(key, head));
               context.memory().remove(FOLDER + key);
             });
-  }
-
-  private Map<String, String> metadata(Wanted wanted) {
-    return UserMetadata.S3.of(
-        properties(wanted), wanted.document().modified(), wanted.digest(), context.runId());
-  }
-
-  private Map<String, Object> properties(Wanted wanted) {
-    return wanted.main()
-        ? new ObjectLayout(options, wanted.write(), context).properties()
-        : Map.of();
-  }
-
-  private static String mimeType(Wanted wanted) {
-    return MIME_TYPE.matcher(wanted.content().mimeType()).matches()
-        ? wanted.content().mimeType()
-        : Content.UNKNOWN_TYPE;
   }
 
   private ItemException notCarried(Upload upload, ObjectSettings carried, String why) {

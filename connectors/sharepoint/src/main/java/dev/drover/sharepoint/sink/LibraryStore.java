@@ -19,6 +19,7 @@ import dev.drover.store.Rewrite;
 import dev.drover.store.Sighting;
 import dev.drover.store.Store;
 import dev.drover.store.Wanted;
+import dev.drover.store.remote.Spooled;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HashMap;
@@ -45,8 +46,6 @@ final class LibraryStore implements Store {
       return item.cTag();
     }
   }
-
-  private record Spooled(Spool spool, Digest digest) implements Body {}
 
   private final Library library;
   private final Drive drive;

@@ -22,7 +22,12 @@ public record RemoteFile(Facts facts, AccessList access, List<String> streams, B
 
   /** Without its content. */
   public static Reply<RemoteFile> at(Share share, String path) {
-    return fetch(share, List.of(new Wish(path, false, false))).get(0);
+    return allAt(share, List.of(path)).get(0);
+  }
+
+  /** Without their contents. */
+  public static List<Reply<RemoteFile>> allAt(Share share, List<String> paths) {
+    return fetch(share, paths.stream().map(path -> new Wish(path, false, false)).toList());
   }
 
   /**

@@ -119,11 +119,7 @@ public final class Share {
       List<SMB2CreateContext> further,
       String verb) {
     if (!path.isEmpty() && (path.trim().isEmpty() || path.contains("\\"))) {
-      return Reply.refused(
-          new ItemException(
-              "unsafe-name",
-              "SMB would take the name of %s for another's. Rename it on the server."
-                  .formatted(place.url(path))));
+      return Reply.refused(misread(path));
     }
     List<SMB2CreateContext> contexts = new ArrayList<>(further);
     contexts.add(new SMB2CreateContext(ASK_FOR_ID, new byte[0]));
@@ -144,6 +140,13 @@ public final class Share {
                 SMB2OplockLevel.SMB2_OPLOCK_LEVEL_NONE,
                 contexts))
         .map(reply -> new Handle(reply.getFileId(), path, Facts.of(reply, idIn(reply))));
+  }
+
+  ItemException misread(String path) {
+    return new ItemException(
+        "unsafe-name",
+        "SMB would take the name of %s for another's. Rename it on the server."
+            .formatted(place.url(path)));
   }
 
   private static long idIn(SMB2CreateResponse reply) {

@@ -164,12 +164,7 @@ public final class TreeWalk {
       empty = false;
       String path = ShareLocation.child(place.path(), entry.name());
       if (entry.name().matches("(?s).*[/:].*")) {
-        visitor.refused(
-            path,
-            new ItemException(
-                "unsafe-name",
-                "SMB would take the name of %s for another's. Rename it on the server."
-                    .formatted(share.place().url(path))));
+        visitor.refused(path, share.misread(path));
       } else if (visitor.meets(requireNonNull(folder), path, entry) && entry.isFolder()) {
         if (entry.isLink() && !followLinks) {
           visitor.refused(path, RemoteFile.link(share, path));

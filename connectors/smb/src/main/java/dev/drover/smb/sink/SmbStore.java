@@ -2,29 +2,25 @@ package dev.drover.smb.sink;
 
 import com.hierynomus.msdtyp.AccessMask;
 import dev.drover.api.Bytes;
-import dev.drover.api.Claims;
 import dev.drover.api.Context;
 import dev.drover.api.Digest;
 import dev.drover.api.Document;
 import dev.drover.api.ItemException;
-import dev.drover.api.Spool;
 import dev.drover.api.TransientException;
 import dev.drover.engine.ledger.Outcome;
-import dev.drover.smb.acl.AccessList;
 import dev.drover.smb.connection.Reply;
 import dev.drover.smb.connection.Statuses;
-import dev.drover.smb.share.Facts;
 import dev.drover.smb.share.Opening;
 import dev.drover.smb.share.RemoteFile;
 import dev.drover.smb.share.Share;
 import dev.drover.smb.share.ShareLocation;
 import dev.drover.smb.share.TreeWalk;
-import dev.drover.store.PermissionMark;
 import dev.drover.store.Piece;
 import dev.drover.store.Put;
 import dev.drover.store.Sighting;
 import dev.drover.store.Store;
 import dev.drover.store.Wanted;
+import dev.drover.store.remote.Spooled;
 import dev.drover.support.ReadAhead;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -36,52 +32,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** A folder in a share. Contents wait in a spool, and then go many at a time. */
 final class SmbStore implements Store {
   static final int AT_ONCE = 64;
 
-  private static final String MODIFIED = "modified";
-  private static final String OTHER_FACTS = "facts";
-
-  /** Some file systems keep times in steps of two seconds. */
-  private static final long COARSEST_TIME = 2 * Facts.TICKS_A_SECOND;
-
-  record Seen(Facts facts, AccessList access) implements Stat {
-    static final Seen LINK = new Seen(new Facts(-1, 0, 0, 0, 0, 0), AccessList.UNKNOWN);
-
-    static Seen of(RemoteFile file) {
-      return new Seen(file.facts(), file.access());
-    }
-
-    @Override
-    public long size() {
-      return facts.isFolder() ? -1 : facts.size();
-    }
-
-    @Override
-    public String token() {
-      return facts.version();
-    }
-
-    @Override
-    public Map<String, String> description() {
-      return Map.of(
-          "owner", access.owner(), "permissions", String.join("; ", access.effects(false)));
-    }
-
-    boolean isStill(Stat earlier) {
-      return token().equals(earlier.token()) && access.equals(((Seen) earlier).access());
-    }
-  }
-
-  private record Spooled(Spool spool, Digest digest) implements Body {}
-
   private final SmbSink.Options options;
   private final Share share;
   private final TargetCache cache;
+  private final TargetNames names;
   private final TargetFolders folders;
   private final Context context;
   private final Map<String, Reply<RemoteFile>> ahead = new HashMap<>();
@@ -92,6 +52,7 @@ final class SmbStore implements Store {
     this.share = share;
     this.cache = cache;
     this.context = context;
+    names = new TargetNames(share, cache);
     folders = new TargetFolders(share, cache, context);
   }
 
@@ -113,53 +74,17 @@ final class SmbStore implements Store {
 
   @Override
   public Optional<Stat> probe(String target) {
-    return mayExist(path(target)) ? stat(target) : Optional.empty();
+    return names.mayExist(path(target)) ? stat(target) : Optional.empty();
   }
 
   @Override
   public boolean hasLookAlike(String target) {
-    String name = ShareLocation.name(target);
-    return namesBeside(path(target))
-        .map(names -> names.get(Claims.fold(name)))
-        .filter(listed -> !listed.equals(name))
-        .isPresent();
+    return names.hasLookAlike(path(target));
   }
 
   @Override
   public boolean blocksFolder(String target) {
-    if (!mayExist(path(target))) {
-      return false;
-    }
-    Reply<RemoteFile> found = RemoteFile.folders(share, List.of(path(target))).get(0);
-    return found.is(Statuses.LINK)
-        || (found.refusal().isEmpty() && !found.get().facts().isFolder());
-  }
-
-  /** A name with a tilde may be the short name of another, which no listing shows. */
-  private boolean mayExist(String path) {
-    return ShareLocation.name(path).contains("~")
-        || namesBeside(path)
-            .map(names -> names.containsKey(Claims.fold(ShareLocation.name(path))))
-            .orElse(true);
-  }
-
-  private Optional<Map<String, String>> namesBeside(String path) {
-    return cache.names(ShareLocation.parent(path), share.place().directory(), this::namesIn);
-  }
-
-  private Optional<Map<String, String>> namesIn(String folder) {
-    Reply<Share.Handle> open = share.open(folder, Opening.LIST);
-    Map<String, String> names = new ConcurrentHashMap<>();
-    Reply<List<Share.Entry>> page = open.then(share::entries);
-    while (page.refusal().isEmpty()
-        && !page.get().isEmpty()
-        && names.size() < TargetCache.MOST_IN_FOLDER) {
-      page.get().forEach(entry -> names.put(Claims.fold(entry.name()), entry.name()));
-      page = open.then(share::entries);
-    }
-    boolean whole = open.is(Statuses.MISSING) || (page.refusal().isEmpty() && page.get().isEmpty());
-    open.then(share::close);
-    return whole ? Optional.of(names) : Optional.empty();
+    return names.blocksFolder(path(target));
   }
 
   @Override
@@ -217,24 +142,17 @@ final class SmbStore implements Store {
 
   @Override
   public Body stage(Bytes bytes) throws IOException {
-    Spool spool = context.spool(bytes);
-    return new Spooled(spool, spool.digest());
+    return Spooled.of(bytes, context);
   }
 
   @Override
   public Piece describe(Wanted wanted) {
-    Document document = wanted.document();
+    // It refuses a folder whose permissions the share cannot keep.
     var unused = needs(wanted);
-    Piece piece =
-        Piece.of(wanted.target(), wanted.digest())
-            .withMarks(
-                Map.of(
-                    MODIFIED,
-                    Long.toString(Facts.ticks(document.modified())),
-                    OTHER_FACTS,
-                    Upload.created(document) + " " + Upload.attributes(document)));
-    Protection protection = Protection.ofFile(document, options, context);
-    return protection.isInherited() ? piece : PermissionMark.on(piece, protection.entries());
+    return FileMarks.on(
+        Piece.of(wanted.target(), wanted.digest()),
+        wanted.document(),
+        Protection.ofFile(wanted.document(), options, context));
   }
 
   /** A date alone is no work of anyone's that replacing or removing would lose. */
@@ -242,17 +160,9 @@ final class SmbStore implements Store {
   public Optional<String> difference(Stat found, Piece piece, Purpose purpose) {
     Seen file = (Seen) found;
     List<String> differences = new ArrayList<>();
-    PermissionMark.of(piece)
-        .flatMap(
-            written ->
-                PermissionMark.difference(
-                    piece, Protection.readBack(file.access(), written, false)))
-        .ifPresent(differences::add);
-    if (purpose == Purpose.VERIFY && piece.marks().containsKey(MODIFIED)) {
-      long modified = Long.parseLong(piece.marks().get(MODIFIED));
-      if (modified != 0 && Math.abs(modified - file.facts().modified()) > COARSEST_TIME) {
-        differences.add("is dated " + Facts.instant(file.facts().modified()));
-      }
+    FileMarks.otherPermissions(file, piece).ifPresent(differences::add);
+    if (purpose == Purpose.VERIFY && FileMarks.isDated(piece)) {
+      FileMarks.otherDate(file, piece).ifPresent(differences::add);
       folders.difference(ShareLocation.parent(path(piece.target()))).ifPresent(differences::add);
     }
     return differences.isEmpty()
@@ -305,7 +215,8 @@ final class SmbStore implements Store {
       upload.list =
           upload.protection.within(folders.accessOf(folder), () -> folders.account(folder));
       if (!put.wanted().isInPlace()) {
-        upload.content = put.body() instanceof Spooled body ? body.spool() : earlierContent(put);
+        upload.content =
+            Spooled.contentOf(put, from -> RemoteFile.at(share, path(from)).get().bytes(), context);
         Sighting earlier = put.replaces() != null ? put.replaces() : put.wanted().earlier();
         if (upload.list == null
             && earlier != null
@@ -319,15 +230,6 @@ final class SmbStore implements Store {
       upload.failure = e;
     }
     return upload;
-  }
-
-  private Spool earlierContent(Put put) throws IOException {
-    String from = put.source().piece().target();
-    Spool spool = context.spool(RemoteFile.at(share, path(from)).get().bytes());
-    if (!spool.digest().equals(put.piece().digest())) {
-      throw ItemException.conflict(from);
-    }
-    return spool;
   }
 
   private List<TargetFolders.Need> needs(Wanted wanted) {

@@ -207,20 +207,14 @@ final class Uploads {
     List<Upload> replacing =
         uploads.stream().filter(each -> each.isLive() && each.put.replaces() != null).toList();
     Iterator<Reply<RemoteFile>> found =
-        RemoteFile.fetch(
-                share,
-                replacing.stream()
-                    .map(each -> new RemoteFile.Wish(each.path, false, false))
-                    .toList())
-            .iterator();
+        RemoteFile.allAt(share, replacing.stream().map(each -> each.path).toList()).iterator();
     for (Upload each : replacing) {
       Reply<RemoteFile> now = found.next();
       each.attempt(
           () ->
               each.overtaken =
                   now.is(Statuses.MISSING)
-                      || !SmbStore.Seen.of(now.get())
-                          .isStill(requireNonNull(each.put.replaces()).stat()));
+                      || !Seen.of(now.get()).isStill(requireNonNull(each.put.replaces()).stat()));
     }
   }
 

@@ -16,14 +16,13 @@ import dev.drover.smb.share.Facts;
 import dev.drover.smb.share.RemoteFile;
 import dev.drover.smb.share.Share;
 import dev.drover.smb.share.ShareLocation;
+import dev.drover.support.MimeTypes;
 import dev.drover.support.ReadAhead;
-import java.net.URLConnection;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 
 /** One batch of an {@link SmbSource}. */
@@ -99,13 +98,7 @@ final class ShareReading {
 
   private void lookAtFolders(List<Item> files) {
     String root = share.place().directory();
-    Reply<RemoteFile> top = RemoteFile.at(share, root);
-    top.refusal()
-        .ifPresent(
-            why -> {
-              throw SmbSource.unreadable(why);
-            });
-    folders.put(root, top);
+    folders.put(root, SmbSource.requireTop(share));
     List<String> below =
         files.stream()
             .flatMap(item -> foldersOf(item).stream())
@@ -114,11 +107,7 @@ final class ShareReading {
             .toList();
     for (List<String> paths : ReadAhead.groups(below, path -> 0, AT_ONCE, context)) {
       Iterator<Reply<RemoteFile>> found =
-          (source.followLinks()
-                  ? RemoteFile.fetch(
-                      share,
-                      paths.stream().map(path -> new RemoteFile.Wish(path, false, false)).toList())
-                  : RemoteFile.folders(share, paths))
+          (source.followLinks() ? RemoteFile.allAt(share, paths) : RemoteFile.folders(share, paths))
               .iterator();
       paths.forEach(path -> folders.put(path, found.next()));
     }
@@ -138,12 +127,7 @@ final class ShareReading {
   private void take(Item item, Reply<RemoteFile> reply) {
     if (reply.is(Statuses.MISSING)
         || (reply.refusal().isEmpty() && reply.get().facts().isFolder())) {
-      RemoteFile.at(share, share.place().directory())
-          .refusal()
-          .ifPresent(
-              why -> {
-                throw SmbSource.unreadable(why);
-              });
+      SmbSource.requireTop(share);
       reading.vanished(item);
       return;
     }
@@ -173,13 +157,11 @@ final class ShareReading {
     List<String> names = List.of(item.key().split("/", -1));
     String name = names.get(names.size() - 1);
     Facts facts = file.facts();
-    String type = URLConnection.guessContentTypeFromName(name.replace('#', '_').replace('?', '_'));
+
     return Document.of(item.key(), name)
         .withFolder(names.subList(0, names.size() - 1))
         .withModified(Facts.instant(facts.modified()))
-        .withContent(
-            Content.primary(
-                Objects.requireNonNullElse(type, Content.UNKNOWN_TYPE), facts.size(), file.bytes()))
+        .withContent(Content.primary(MimeTypes.ofName(name), facts.size(), file.bytes()))
         .withProperty(
             Permission.OWNER, file.access().owner().isEmpty() ? null : file.access().owner())
         .withProperty(

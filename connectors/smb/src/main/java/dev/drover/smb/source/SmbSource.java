@@ -107,9 +107,7 @@ public record SmbSource(
     List<Presence> answers = new ArrayList<>();
     for (List<Item> group : ReadAhead.groups(items, item -> 0, ShareListing.AT_ONCE, context)) {
       for (Reply<RemoteFile> file :
-          RemoteFile.fetch(
-              open,
-              group.stream().map(item -> new RemoteFile.Wish(path(item), false, false)).toList())) {
+          RemoteFile.allAt(open, group.stream().map(this::path).toList())) {
         answers.add(
             file.is(Statuses.MISSING)
                 ? Presence.GONE
@@ -119,12 +117,7 @@ public record SmbSource(
       }
     }
     // A folder that has been moved away must not pass for files that were deleted.
-    RemoteFile.at(open, place().directory())
-        .refusal()
-        .ifPresent(
-            why -> {
-              throw unreadable(why);
-            });
+    requireTop(open);
     return answers;
   }
 
@@ -140,6 +133,15 @@ public record SmbSource(
     return file.streams().stream()
         .filter(name -> ignoreStreams.stream().noneMatch(name::equalsIgnoreCase))
         .toList();
+  }
+
+  /** The source's own folder. The run stops if that cannot be read. */
+  static Reply<RemoteFile> requireTop(Share share) {
+    Reply<RemoteFile> top = RemoteFile.at(share, share.place().directory());
+    if (top.refusal().isPresent()) {
+      throw unreadable(top.refusal().get());
+    }
+    return top;
   }
 
   static FatalException unreadable(ItemException why) {

@@ -16,6 +16,7 @@ import dev.drover.api.Option;
 import dev.drover.api.Source;
 import dev.drover.api.Validation;
 import dev.drover.support.Json;
+import dev.drover.support.MimeTypes;
 import dev.drover.tables.database.Dialect;
 import dev.drover.tables.database.JdbcConnection;
 import dev.drover.tables.database.JdbcSession;
@@ -30,7 +31,6 @@ import dev.drover.tables.row.ValueKind;
 import dev.drover.tables.source.RowSizeLimit;
 import dev.drover.tables.source.TableSelection;
 import java.math.BigDecimal;
-import java.net.URLConnection;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -266,11 +266,7 @@ public final class SqlSource implements Source {
             .withProperties(properties)
             .asCatalogued();
     String type =
-        requireNonNullElse(
-                value(table, values, options.mimeTypeColumn()),
-                requireNonNullElse(
-                    URLConnection.guessContentTypeFromName(name.replaceAll("[#?]", "_")),
-                    Content.UNKNOWN_TYPE))
+        requireNonNullElse(value(table, values, options.mimeTypeColumn()), MimeTypes.ofName(name))
             .replaceFirst("(?s);.*", "")
             .strip();
     if (file.isPresent()) {

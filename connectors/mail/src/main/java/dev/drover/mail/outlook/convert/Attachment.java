@@ -2,16 +2,15 @@ package dev.drover.mail.outlook.convert;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.drover.api.Content;
 import dev.drover.api.Context;
 import dev.drover.mail.internal.Messages;
 import dev.drover.mail.outlook.mapi.Fields;
 import dev.drover.mail.outlook.mapi.Value;
+import dev.drover.support.MimeTypes;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One attachment of an item: a file, or else a message. */
@@ -22,7 +21,6 @@ record Attachment(
   private static final int OLE = 6;
   private static final int HAS_ATTACHMENTS = 0x10;
   private static final Set<Long> LINKS = Set.of(2L, 3L, 4L, 7L);
-  private static final Pattern TYPE = Pattern.compile("[\\w.+-]+/[\\w.+-]+");
 
   static Attachment file(String name, String type, byte[] bytes) {
     return new Attachment(name, type, "", Value.of(Value.BINARY, bytes), null);
@@ -64,7 +62,7 @@ record Attachment(
     String type = fields.text(0x370E).strip().toLowerCase(Locale.ROOT);
     return new Attachment(
         method == OLE ? name + ".ole" : name,
-        TYPE.matcher(type).matches() ? type : Content.UNKNOWN_TYPE,
+        MimeTypes.orUnknown(type),
         fields.text(0x3712).replaceAll("[^!-~]|[<>]", ""),
         data.orElse(Value.of(Value.BINARY, new byte[0])),
         null);
