@@ -1,6 +1,11 @@
 package dev.drover.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +27,18 @@ public final class Durable {
         FileChannel.open(path, windows ? StandardOpenOption.WRITE : StandardOpenOption.READ)) {
       channel.force(true);
     }
+  }
+
+  /** Writes all of a stream to an open file, and flushes the file. */
+  public static void write(FileChannel file, InputStream bytes) throws IOException {
+    // The channel's own write may stop short, as on a disk that is nearly full.
+    bytes.transferTo(Channels.newOutputStream(file));
+    file.force(true);
+  }
+
+  /** The same for a text, in UTF-8. */
+  public static void write(FileChannel file, String text) throws IOException {
+    write(file, new ByteArrayInputStream(text.getBytes(UTF_8)));
   }
 
   /**

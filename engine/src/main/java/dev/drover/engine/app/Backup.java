@@ -8,7 +8,6 @@ import dev.drover.support.Durable;
 import dev.drover.support.OwnerOnly;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -42,6 +41,7 @@ public final class Backup {
         copy(state.resolve(name), folder.resolve(name));
       }
       Durable.flush(folder);
+      Durable.flushName(folder);
     } catch (IOException e) {
       throw new FatalException(
           "Cannot write the backup to %s (%s). Check its space and permissions."
@@ -64,8 +64,7 @@ public final class Backup {
         }
         try (InputStream in = Files.newInputStream(entry);
             FileChannel out = OwnerOnly.open(copy)) {
-          in.transferTo(Channels.newOutputStream(out));
-          out.force(true);
+          Durable.write(out, in);
         } catch (NoSuchFileException renamedMeanwhile) {
           // A draft, or a log that was rotated.
         }

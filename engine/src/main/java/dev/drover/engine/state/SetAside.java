@@ -1,7 +1,5 @@
 package dev.drover.engine.state;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.drover.api.Context;
 import dev.drover.api.Digest;
 import dev.drover.api.DroverException;
@@ -66,11 +64,6 @@ public record SetAside(Path folder) {
             new BufferedOutputStream(new Guarded(Channels.newOutputStream(file)), 64 << 10);
         content.writeTo(out);
         out.flush();
-        onDisk(
-            () -> {
-              file.force(true);
-              return draft;
-            });
       }
       onDisk(() -> name(draft, target));
     } finally {
@@ -80,6 +73,7 @@ public record SetAside(Path folder) {
 
   /** The name follows from the bytes, so that a batch that is tried again keeps one copy. */
   private Path name(Path draft, String target) throws IOException {
+    Durable.flush(draft);
     Digest digest = Digest.of(draft);
     String name = target.substring(Math.max(target.lastIndexOf('/'), target.lastIndexOf('\\')) + 1);
     Path file = draft.resolveSibling(digest.sha256().substring(0, 16) + "-" + NAMES.safe(name));
@@ -91,8 +85,7 @@ public record SetAside(Path folder) {
     line.put("time", Instant.now());
     try (FileChannel index =
         OwnerOnly.open(draft.resolveSibling(INDEX), StandardOpenOption.APPEND)) {
-      index.write(UTF_8.encode(Json.write(line) + "\n"));
-      index.force(true);
+      Durable.write(index, Json.write(line) + "\n");
     }
     Durable.flushName(file);
     return file;

@@ -1,14 +1,13 @@
 package dev.drover.worker.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.api.DroverException;
 import dev.drover.api.FatalException;
+import dev.drover.support.Durable;
 import dev.drover.support.Json;
 import dev.drover.support.OwnerOnly;
 import java.io.IOException;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -43,8 +42,7 @@ public final class JsonFile {
     try {
       OwnerOnly.createFolders(requireNonNull(file.getParent()));
       try (FileChannel out = OwnerOnly.open(draft, StandardOpenOption.TRUNCATE_EXISTING)) {
-        Channels.newOutputStream(out).write(Json.write(value).getBytes(UTF_8));
-        out.force(true);
+        Durable.write(out, Json.write(value));
       }
       Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {

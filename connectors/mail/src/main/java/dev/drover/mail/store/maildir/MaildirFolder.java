@@ -177,8 +177,7 @@ final class MaildirFolder {
         Map<Character, String> taken = keywords();
         for (int i = 0; i < MOST_KEYWORDS && letter(taken, keyword).isEmpty(); i++) {
           if (taken.putIfAbsent((char) ('a' + i), keyword) == null) {
-            file.write(StandardCharsets.UTF_8.encode(i + " " + keyword + "\n"));
-            file.force(true);
+            Durable.write(file, i + " " + keyword + "\n");
             Durable.flush(directory);
           }
         }
