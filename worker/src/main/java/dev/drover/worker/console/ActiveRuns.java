@@ -65,8 +65,7 @@ final class ActiveRuns {
     for (RunRecord other : engine.ledger().runs().ofMap(map.name(), Capacity.MOST)) {
       if (other.summary().status() == RunSummary.Status.RUNNING
           && (other.job().id() == job || map.settings().schedule() != null)) {
-        throw new RefusedException(
-            RefusedException.Kind.CONFLICT,
+        throw RefusedException.conflict(
             "%s is already running, as %s. Wait for it or stop it."
                 .formatted(map.name(), other.summary().runId()));
       }

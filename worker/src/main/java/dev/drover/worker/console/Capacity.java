@@ -19,8 +19,7 @@ final class Capacity {
    */
   synchronized <T> T admit(Supplier<T> start) {
     if (runs.all().size() + tasks.running() >= MOST) {
-      throw new RefusedException(
-          RefusedException.Kind.BUSY,
+      throw RefusedException.busy(
           MOST + " runs are going, which is the most. Wait for one to end.");
     }
     return start.get();

@@ -123,10 +123,7 @@ public final class ItemFinder {
     ItemRecord item =
         queries
             .byId(id)
-            .orElseThrow(
-                () ->
-                    new RefusedException(
-                        RefusedException.Kind.UNKNOWN, "The job has no item " + id + "."));
+            .orElseThrow(() -> RefusedException.unknown("The job has no item " + id + "."));
     List<DeliveredDocument> documents =
         item.receipts().stream()
             .sorted(
@@ -166,8 +163,7 @@ public final class ItemFinder {
     List<String> causes =
         cause == null ? List.of() : causes(job).stream().map(ItemGroups.Cause::cause).toList();
     if (cause != null && !causes.contains(cause)) {
-      throw new RefusedException(
-          RefusedException.Kind.INVALID,
+      throw RefusedException.invalid(
           "No item has failed with the cause \"%s\". %s"
               .formatted(cause, Suggestions.hint(cause, causes)));
     }

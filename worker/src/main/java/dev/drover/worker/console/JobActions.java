@@ -84,8 +84,7 @@ public final class JobActions {
     Set<String> others = new TreeSet<>(order.run().parameters().keySet());
     registry.unstored(job).forEach(parameter -> others.remove(parameter.name()));
     if (!others.isEmpty()) {
-      throw new RefusedException(
-          RefusedException.Kind.INVALID,
+      throw RefusedException.invalid(
           "Only a secret can be given here. To change %s, open the job again from its map."
               .formatted(String.join(" and ", others)));
     }
@@ -223,8 +222,7 @@ public final class JobActions {
             order.optional("cause"),
             order.decision());
     if (count == 0) {
-      throw new RefusedException(
-          RefusedException.Kind.CONFLICT,
+      throw RefusedException.conflict(
           "Nothing of that stands against the job, so nothing was accepted.");
     }
     return "Accepted " + Formats.count(count, "exception") + ".";
@@ -233,8 +231,7 @@ public final class JobActions {
   /** Nobody accepts or replaces more than they were shown. */
   private void requireSeen(Job job, MigrationMap map, String revision) {
     if (!revision.equals(registry.revision(job, map))) {
-      throw new RefusedException(
-          RefusedException.Kind.CONFLICT,
+      throw RefusedException.conflict(
           "The job has changed since you looked at it, so nothing was done. Look at it again.");
     }
   }
@@ -243,10 +240,7 @@ public final class JobActions {
     return Arrays.stream(Decisions.Found.values())
         .filter(each -> Json.name(each).equals(word))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new RefusedException(
-                    RefusedException.Kind.INVALID, "found must be delivered or absent."));
+        .orElseThrow(() -> RefusedException.invalid("found must be delivered or absent."));
   }
 
   private static Begun done(Job job) {

@@ -20,8 +20,7 @@ public record JobOrder(JobAction action, RunRequest run, Map<String, String> fie
   String required(String name) {
     String value = fields.getOrDefault(name, "");
     if (value.isBlank()) {
-      throw new RefusedException(
-          RefusedException.Kind.INVALID,
+      throw RefusedException.invalid(
           "Give \"%s\", which %s needs.".formatted(name, Json.name(action)));
     }
     return value;

@@ -249,8 +249,7 @@ public final class JobReader {
   public Findings findings(Job job, String kind, int skip, int most) {
     boolean accepted = kind.equals(ACCEPTED);
     if (!accepted && !Report.KINDS.contains(kind)) {
-      throw new RefusedException(
-          RefusedException.Kind.UNKNOWN,
+      throw RefusedException.unknown(
           "There is no reservation or note \"%s\". %s"
               .formatted(kind, Suggestions.hint(kind, Report.KINDS)));
     }

@@ -68,8 +68,7 @@ public final class JobRegistry {
     return find(id)
         .orElseThrow(
             () ->
-                new RefusedException(
-                    RefusedException.Kind.UNKNOWN,
+                RefusedException.unknown(
                     "There is no job \"%s\". The overview lists those that there are."
                         .formatted(id)));
   }
@@ -192,8 +191,7 @@ public final class JobRegistry {
 
   void requireIdle(Job job) {
     if (tasks.isRunning(job)) {
-      throw new RefusedException(
-          RefusedException.Kind.CONFLICT,
+      throw RefusedException.conflict(
           "%s is already at work on %s. Wait for that or stop it."
               .formatted(job.map(), job.source()));
     }

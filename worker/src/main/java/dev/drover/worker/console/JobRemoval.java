@@ -62,8 +62,7 @@ record JobRemoval(
     MigrationMap again = load.get();
     if (!confirm.equals(listed.confirm())
         || !registry.revision(job, again).equals(listed.revision())) {
-      throw new RefusedException(
-          RefusedException.Kind.CONFLICT,
+      throw RefusedException.conflict(
           "What would be removed has changed since you looked, so nothing was removed. Look at the new list.");
     }
     files.discard(job, JobFiles.Kind.REMOVAL);

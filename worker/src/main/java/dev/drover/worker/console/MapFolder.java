@@ -89,8 +89,7 @@ public final class MapFolder {
         .or(() -> byName.values().stream().filter(map -> map.file().equals(name)).findFirst())
         .orElseThrow(
             () ->
-                new RefusedException(
-                    RefusedException.Kind.UNKNOWN,
+                RefusedException.unknown(
                     "There is no map \"%s\". %s"
                         .formatted(name, Suggestions.hint(name, byName.keySet()))));
   }

@@ -13,9 +13,29 @@ public final class RefusedException extends RuntimeException {
 
   private final Kind kind;
 
-  public RefusedException(Kind kind, String message) {
+  private RefusedException(Kind kind, String message) {
     super(message);
     this.kind = kind;
+  }
+
+  public static RefusedException invalid(String message) {
+    return new RefusedException(Kind.INVALID, message);
+  }
+
+  public static RefusedException forbidden(String message) {
+    return new RefusedException(Kind.FORBIDDEN, message);
+  }
+
+  public static RefusedException unknown(String message) {
+    return new RefusedException(Kind.UNKNOWN, message);
+  }
+
+  public static RefusedException conflict(String message) {
+    return new RefusedException(Kind.CONFLICT, message);
+  }
+
+  public static RefusedException busy(String message) {
+    return new RefusedException(Kind.BUSY, message);
   }
 
   public Kind kind() {

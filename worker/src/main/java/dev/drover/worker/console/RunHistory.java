@@ -107,8 +107,7 @@ public final class RunHistory {
         .or(() -> engine.ledger().runs().named(id).map(this::ofOtherProcess))
         .orElseThrow(
             () ->
-                new RefusedException(
-                    RefusedException.Kind.UNKNOWN,
+                RefusedException.unknown(
                     "There is no run \""
                         + id
                         + "\". A dry run is forgotten when the worker restarts."));
@@ -126,9 +125,7 @@ public final class RunHistory {
   public RunRecord recorded(String id) {
     RunView run = run(id);
     if (run.dryRun()) {
-      throw new RefusedException(
-          RefusedException.Kind.CONFLICT,
-          "That was a dry run, which leaves nothing in the ledger.");
+      throw RefusedException.conflict("That was a dry run, which leaves nothing in the ledger.");
     }
     return run.record();
   }

@@ -66,7 +66,6 @@ public record ServedMap(
       if (outline.name().contains("${")) {
         return invalid(
             file,
-            file,
             text,
             outline,
             "name",
@@ -78,7 +77,6 @@ public record ServedMap(
           file, file, text, outline, Status.INVALID, e.problems(), List.of(), null);
     } catch (RuntimeException | LinkageError e) {
       return invalid(
-          file,
           file,
           text,
           outline,
@@ -144,7 +142,6 @@ public record ServedMap(
   ServedMap duplicateOf(ServedMap other) {
     return invalid(
         file,
-        file,
         text,
         outline,
         "name",
@@ -152,9 +149,9 @@ public record ServedMap(
   }
 
   private static ServedMap invalid(
-      String name, String file, MapText text, Outline outline, String path, String message) {
+      String file, MapText text, Outline outline, String path, String message) {
     return new ServedMap(
-        name,
+        file,
         file,
         text,
         outline,

@@ -74,8 +74,7 @@ final class ServedMapLoader {
     Collection<String> used = jobs.usedSinks(run.job()).values();
     List<String> now = loaded.map().sinks().stream().map(step -> step.sink().location()).toList();
     if (!used.containsAll(now) && !now.containsAll(used)) {
-      throw new RefusedException(
-          RefusedException.Kind.CONFLICT,
+      throw RefusedException.conflict(
           "This job has delivered to %s, and the map now leads to %s. Start a new run if that is meant."
               .formatted(String.join(" and ", used), String.join(" and ", now)));
     }
@@ -121,8 +120,7 @@ final class ServedMapLoader {
     values.putAll(asked);
     for (Parameter parameter : served.outline().parameters()) {
       if (parameter.required() && !values.containsKey(parameter.name())) {
-        throw new RefusedException(
-            RefusedException.Kind.INVALID,
+        throw RefusedException.invalid(
             "The parameter \"%s\" needs a value.%s"
                 .formatted(
                     parameter.name(),
@@ -161,8 +159,7 @@ final class ServedMapLoader {
                       .parameter(name)
                       .orElseThrow(
                           () ->
-                              new RefusedException(
-                                  RefusedException.Kind.INVALID,
+                              RefusedException.invalid(
                                   "The map declares no parameter \"%s\". %s"
                                       .formatted(
                                           name,
@@ -178,8 +175,7 @@ final class ServedMapLoader {
                     .filter(why -> !request.byEditor())
                     .ifPresent(
                         why -> {
-                          throw new RefusedException(
-                              RefusedException.Kind.FORBIDDEN,
+                          throw RefusedException.forbidden(
                               "The parameter \"%s\" is refused. %s".formatted(name, why));
                         });
                 checked.put(name, value);
@@ -193,8 +189,7 @@ final class ServedMapLoader {
     if (ownFolders.stream()
         .map(ServedMapLoader::real)
         .anyMatch(own -> real.startsWith(own) || own.startsWith(real))) {
-      throw new RefusedException(
-          RefusedException.Kind.FORBIDDEN,
+      throw RefusedException.forbidden(
           "These parameters lead to the worker's own maps, state or program. Choose another folder.");
     }
   }
@@ -228,15 +223,13 @@ final class ServedMapLoader {
               if (isMasked(value)
                   && !value.equals(
                       loaded.map().parameters().getOrDefault(name, value.toString()))) {
-                throw new RefusedException(
-                    RefusedException.Kind.INVALID,
+                throw RefusedException.invalid(
                     "The parameter \"%s\" held a secret, so it was not stored. Give it again."
                         .formatted(name));
               }
             });
     if (!loaded.map().source().location().equals(run.job().source())) {
-      throw new RefusedException(
-          RefusedException.Kind.CONFLICT,
+      throw RefusedException.conflict(
           "This job read %s, and the map now reads %s, which is another job. Open that from the map."
               .formatted(run.job().source(), loaded.map().source().location()));
     }
@@ -247,8 +240,7 @@ final class ServedMapLoader {
     return maps.find(run.job().map())
         .orElseThrow(
             () ->
-                new RefusedException(
-                    RefusedException.Kind.CONFLICT,
+                RefusedException.conflict(
                     "This worker serves no map \"%s\". Put it in %s."
                         .formatted(run.job().map(), maps.path())));
   }
@@ -259,8 +251,7 @@ final class ServedMapLoader {
 
   private static ServedMap startable(ServedMap map) {
     if (!map.ready()) {
-      throw new RefusedException(
-          RefusedException.Kind.CONFLICT,
+      throw RefusedException.conflict(
           map.problems().stream().map(Problem::toString).collect(Collectors.joining("\n")));
     }
     return map;

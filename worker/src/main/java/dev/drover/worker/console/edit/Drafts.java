@@ -104,8 +104,7 @@ public final class Drafts {
   Checked valid(String text) {
     Checked checked = check(text, List.of());
     if (checked.status() == ServedMap.Status.INVALID) {
-      throw new RefusedException(
-          RefusedException.Kind.INVALID,
+      throw RefusedException.invalid(
           checked.problems().stream()
               .map(each -> (each.line() > 0 ? "Line " + each.line() + ": " : "") + each.message())
               .collect(Collectors.joining("\n")));
@@ -135,8 +134,7 @@ public final class Drafts {
             .map(Parameter::name)
             .toList();
     if (!lacking.isEmpty()) {
-      throw new RefusedException(
-          RefusedException.Kind.INVALID,
+      throw RefusedException.invalid(
           "Give a value to try for " + String.join(" and ", lacking) + ".");
     }
     return MapLoader.load(

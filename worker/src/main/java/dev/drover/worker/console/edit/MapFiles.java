@@ -89,10 +89,7 @@ public final class MapFiles {
     ServedMap served =
         served(file)
             .orElseThrow(
-                () ->
-                    new RefusedException(
-                        RefusedException.Kind.UNKNOWN,
-                        "There is no map file \"%s\".".formatted(file)));
+                () -> RefusedException.unknown("There is no map file \"%s\".".formatted(file)));
     String text = onDisk(file);
     return new MapFile(
         file,
@@ -108,8 +105,7 @@ public final class MapFiles {
     boolean exists = served(file).isPresent();
     if (!exists
         && !(NEW_NAME.matcher(file).matches() && MapFolder.isMap(file.toLowerCase(Locale.ROOT)))) {
-      throw new RefusedException(
-          RefusedException.Kind.INVALID,
+      throw RefusedException.invalid(
           "A map's file has up to 100 letters, digits and . _ - in its name, which ends in .json.");
     }
     drafts.valid(text);
@@ -118,7 +114,7 @@ public final class MapFiles {
         .filter(other -> !other.file().equals(file))
         .ifPresent(
             other -> {
-              throw conflict(
+              throw RefusedException.conflict(
                   "%s is called \"%s\" already. Give this map another name."
                       .formatted(other.file(), name));
             });
@@ -131,9 +127,9 @@ public final class MapFiles {
         replace(file, path.toRealPath(), text, version);
       }
     } catch (FileAlreadyExistsException e) {
-      throw conflict(file + " exists already. Give this map another name.");
+      throw RefusedException.conflict(file + " exists already. Give this map another name.");
     } catch (NoSuchFileException e) {
-      throw conflict(
+      throw RefusedException.conflict(
           file + " has been deleted or renamed since you opened it, so nothing was saved.");
     } catch (IOException e) {
       throw JsonFile.unwritable(path, e);
@@ -146,7 +142,7 @@ public final class MapFiles {
   private void replace(String file, Path path, String text, String version) throws IOException {
     String old = onDisk(file);
     if (!Files.isWritable(path)) {
-      throw conflict(file + " is read-only, so nothing was saved.");
+      throw RefusedException.conflict(file + " is read-only, so nothing was saved.");
     }
     Path draft = path.resolveSibling("." + UUID.randomUUID() + ".draft");
     try {
@@ -159,7 +155,8 @@ public final class MapFiles {
           StandardOpenOption.TRUNCATE_EXISTING,
           StandardOpenOption.SYNC);
       if (!version(onDisk(file)).equals(version)) {
-        throw conflict(file + " has changed on disk since you opened it, so nothing was saved.");
+        throw RefusedException.conflict(
+            file + " has changed on disk since you opened it, so nothing was saved.");
       }
       Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
     } finally {
@@ -173,7 +170,7 @@ public final class MapFiles {
     if (bytes.length > MapText.MOST_BYTES
         || text.contains("\0")
         || !Arrays.equals(bytes, text.getBytes(UTF_8))) {
-      throw conflict(
+      throw RefusedException.conflict(
           file + " is not UTF-8 text of up to 1 MiB, so editing it here would damage it.");
     }
     return text;
@@ -185,9 +182,5 @@ public final class MapFiles {
 
   private static String version(String text) {
     return Digest.of(text.getBytes(UTF_8)).sha256();
-  }
-
-  private static RefusedException conflict(String message) {
-    return new RefusedException(RefusedException.Kind.CONFLICT, message);
   }
 }

@@ -63,10 +63,7 @@ public final class Waves implements AutoCloseable {
     return Optional.of(id)
         .filter(each -> each.matches("[0-9a-f]{12}"))
         .flatMap(each -> JsonFile.read(file(each), Wave.class))
-        .orElseThrow(
-            () ->
-                new RefusedException(
-                    RefusedException.Kind.UNKNOWN, "There is no wave \"%s\".".formatted(id)));
+        .orElseThrow(() -> RefusedException.unknown("There is no wave \"%s\".".formatted(id)));
   }
 
   /**
@@ -157,8 +154,7 @@ public final class Waves implements AutoCloseable {
   /** Takes the wave's jobs through one action, some at a time. */
   public synchronized void perform(Wave wave, JobOrder order, int parallel) {
     if (!WaveWork.ACTIONS.contains(order.action())) {
-      throw new RefusedException(
-          RefusedException.Kind.INVALID,
+      throw RefusedException.invalid(
           "That needs a look at each job. A wave takes: %s."
               .formatted(
                   WaveWork.ACTIONS.stream().map(Json::name).collect(Collectors.joining(", "))));
@@ -170,16 +166,14 @@ public final class Waves implements AutoCloseable {
     } else if (going.isEmpty()) {
       work.put(wave.id(), WaveWork.start(service.actions(), jobs(wave), order, parallel));
     } else if (going.get().action() != order.action()) {
-      throw new RefusedException(
-          RefusedException.Kind.CONFLICT, "The wave is at work already. Wait for that or stop it.");
+      throw RefusedException.conflict("The wave is at work already. Wait for that or stop it.");
     }
   }
 
   /** Forgets the list. Its jobs, and all that they delivered, stay. */
   public synchronized void forget(Wave wave) {
     if (going(wave).isPresent()) {
-      throw new RefusedException(
-          RefusedException.Kind.CONFLICT, "The wave is at work. Stop it first.");
+      throw RefusedException.conflict("The wave is at work. Stop it first.");
     }
     JsonFile.delete(file(wave.id()));
   }

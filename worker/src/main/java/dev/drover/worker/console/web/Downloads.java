@@ -10,6 +10,7 @@ import dev.drover.engine.report.Report;
 import dev.drover.engine.report.ReportedJob;
 import dev.drover.engine.report.RowWriter;
 import dev.drover.support.Json;
+import dev.drover.worker.console.RefusedException;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import java.io.BufferedWriter;
@@ -108,7 +109,7 @@ final class Downloads {
     Set<String> kinds = among(query, "findings", Report.KINDS);
     if (!kinds.isEmpty()
         && (!states.isEmpty() || (format != Report.Format.CSV && format != Report.Format.JSONL))) {
-      throw RequestFields.invalid("findings are written as jsonl or csv, and take no state.");
+      throw RefusedException.invalid("findings are written as jsonl or csv, and take no state.");
     }
     request.contentType(
         switch (format) {
@@ -138,7 +139,7 @@ final class Downloads {
         new LinkedHashSet<>(
             query.text(name).map(text -> List.of(text.split(",", -1))).orElse(List.of()));
     if (!known.containsAll(given)) {
-      throw RequestFields.invalid(name + " must be one or more of: " + String.join(",", known));
+      throw RefusedException.invalid(name + " must be one or more of: " + String.join(",", known));
     }
     return given;
   }

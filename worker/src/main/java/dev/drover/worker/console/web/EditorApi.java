@@ -83,8 +83,7 @@ record EditorApi(Console console) {
 
   static void requireEditor(Context request) {
     if (!AccessControl.role(request).edits()) {
-      throw new RefusedException(
-          RefusedException.Kind.FORBIDDEN,
+      throw RefusedException.forbidden(
           AccessControl.role(request).acts()
               ? "Editing is off here, since a map can read files and run programs. To allow it, start the worker with --edit."
               : "This token is read-only, and cannot open the editor.");
@@ -100,14 +99,14 @@ record EditorApi(Console console) {
 
   private static List<Edit> edits(RequestFields fields) {
     if (fields.list("edits").size() > MOST_EDITS) {
-      throw RequestFields.invalid("Send " + MOST_EDITS + " edits at most.");
+      throw RefusedException.invalid("Send " + MOST_EDITS + " edits at most.");
     }
     return fields.objects("edits").stream()
         .map(
             edit ->
                 new Edit(
                     edit.choice("op", Edit.Operation.class)
-                        .orElseThrow(() -> RequestFields.invalid("Give each edit an \"op\".")),
+                        .orElseThrow(() -> RefusedException.invalid("Give each edit an \"op\".")),
                     path(edit, "path"),
                     edit.value("value"),
                     path(edit, "to")))

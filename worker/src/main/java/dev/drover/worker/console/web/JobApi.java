@@ -153,8 +153,7 @@ record JobApi(ConsoleService service) {
   }
 
   private static RefusedException absent(String what) {
-    return new RefusedException(
-        RefusedException.Kind.UNKNOWN,
+    return RefusedException.unknown(
         "This worker holds no " + what + " of the job. Ask for one first.");
   }
 }

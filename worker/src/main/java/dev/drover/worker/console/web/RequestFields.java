@@ -74,7 +74,7 @@ final class RequestFields {
 
   private static RequestFields parse(Context request, String body, Set<String> known) {
     if (!request.queryParamMap().isEmpty()) {
-      throw invalid("Send these settings as a JSON body, not in the address.");
+      throw RefusedException.invalid("Send these settings as a JSON body, not in the address.");
     }
 
     Map<String, Object> fields;
@@ -84,12 +84,12 @@ final class RequestFields {
       fields = null;
     }
     if (fields == null) {
-      throw invalid(
+      throw RefusedException.invalid(
           "The body is not a JSON object. Send one such as {\"parameters\": {\"user\": \"ada\"}}.");
     }
     for (String name : fields.keySet()) {
       if (!known.contains(name)) {
-        throw invalid(
+        throw RefusedException.invalid(
             "There is no field \"%s\". %s".formatted(name, Suggestions.hint(name, known)));
       }
     }
@@ -154,7 +154,7 @@ final class RequestFields {
   }
 
   String required(String name) {
-    return text(name).orElseThrow(() -> invalid("Give \"" + name + "\"."));
+    return text(name).orElseThrow(() -> RefusedException.invalid("Give \"" + name + "\"."));
   }
 
   @Nullable Object value(String name) {
@@ -166,7 +166,7 @@ final class RequestFields {
     if (requireNonNullElse(fields.get(name), List.of()) instanceof List<?> entries) {
       return entries;
     }
-    throw invalid(name + " must be a list.");
+    throw RefusedException.invalid(name + " must be a list.");
   }
 
   List<RequestFields> objects(String name) {
@@ -174,7 +174,7 @@ final class RequestFields {
         .map(
             entry -> {
               if (!(entry instanceof Map<?, ?> object)) {
-                throw invalid(name + " must be a list of objects.");
+                throw RefusedException.invalid(name + " must be a list of objects.");
               }
               Map<String, Object> own = new HashMap<>();
               object.forEach((key, value) -> own.put(key.toString(), value));
@@ -198,7 +198,7 @@ final class RequestFields {
     return switch (text(name).orElse("false")) {
       case "true" -> true;
       case "false" -> false;
-      default -> throw invalid(name + " must be true or false.");
+      default -> throw RefusedException.invalid(name + " must be true or false.");
     };
   }
 
@@ -210,7 +210,7 @@ final class RequestFields {
               if (!text.matches("[0-9]{1,18}")
                   || Long.parseLong(text) < least
                   || Long.parseLong(text) > most) {
-                throw invalid(
+                throw RefusedException.invalid(
                     "%s must be a whole number%s."
                         .formatted(
                             name,
@@ -244,7 +244,7 @@ final class RequestFields {
                     .findFirst()
                     .orElseThrow(
                         () ->
-                            invalid(
+                            RefusedException.invalid(
                                 "%s must be one of: %s."
                                     .formatted(
                                         name,
@@ -260,7 +260,8 @@ final class RequestFields {
         new ItemGroups.Selection(
             choice("state", ItemGroup.class).orElse(null), text("cause").orElse(null));
     if (job == null && (wanted.isEmpty() || !selection.equals(ItemGroups.Selection.ALL))) {
-      throw invalid("Give q alone: a part of a name, path, subject, sender, Message-ID or target.");
+      throw RefusedException.invalid(
+          "Give q alone: a part of a name, path, subject, sender, Message-ID or target.");
     }
     return job == null || !wanted.isEmpty()
         ? finder.search(job, selection, wanted, offset(), pageSize())
@@ -280,7 +281,7 @@ final class RequestFields {
 
   Map<String, String> parameters() {
     if (!(requireNonNullElse(fields.get("parameters"), Map.of()) instanceof Map<?, ?> given)) {
-      throw invalid("parameters must be an object of names and values.");
+      throw RefusedException.invalid("parameters must be an object of names and values.");
     }
     Map<String, String> parameters = new LinkedHashMap<>();
     given.forEach(
@@ -291,7 +292,7 @@ final class RequestFields {
 
   private static String scalar(String name, @Nullable Object value) {
     if (value == null || value instanceof Map || value instanceof List) {
-      throw invalid(name + " must be a text, a number, true or false.");
+      throw RefusedException.invalid(name + " must be a text, a number, true or false.");
     }
     return value.toString();
   }
@@ -301,15 +302,11 @@ final class RequestFields {
     try {
       Duration duration = Scalars.duration(text.strip());
       if (duration.toMillis() < 1 || duration.toDays() > 366) {
-        throw invalid(expected);
+        throw RefusedException.invalid(expected);
       }
       return duration;
     } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
-      throw invalid(expected);
+      throw RefusedException.invalid(expected);
     }
-  }
-
-  static RefusedException invalid(String message) {
-    return new RefusedException(RefusedException.Kind.INVALID, message);
   }
 }

@@ -3,6 +3,7 @@ package dev.drover.worker.console.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.worker.console.JobAction;
+import dev.drover.worker.console.RefusedException;
 import dev.drover.worker.console.wave.Wave;
 import dev.drover.worker.console.wave.WaveUpload;
 import dev.drover.worker.console.wave.Waves;
@@ -84,7 +85,7 @@ record WaveApi(Waves waves) {
               .orElseGet(
                   () -> new WaveUpload(fileName, fields.required("csv").getBytes(UTF_8), UTF_8));
     } catch (IllegalArgumentException e) {
-      throw RequestFields.invalid(
+      throw RefusedException.invalid(
           "base64 must hold the file's bytes, and encoding a name such as windows-1252.");
     }
     return waves.create(
