@@ -69,23 +69,14 @@ public record MigrationMap(
   }
 
   public MigrationMap withSteps(List<Step> steps) {
-    return new MigrationMap(
-        text,
-        name,
-        description,
-        parameters,
-        connections,
-        sourceStep,
-        steps,
-        settings,
-        rules,
-        warnings,
-        plainTextSecrets,
-        definitions,
-        run);
+    return with(steps, settings, rules);
   }
 
   MigrationMap withRules(Rules rules) {
+    return with(steps, settings, rules);
+  }
+
+  private MigrationMap with(List<Step> steps, Settings settings, Rules rules) {
     return new MigrationMap(
         text,
         name,
@@ -115,20 +106,7 @@ public record MigrationMap(
             settings.schedule(),
             null,
             settings.operations());
-    return new MigrationMap(
-        text,
-        name,
-        description,
-        parameters,
-        connections,
-        sourceStep,
-        steps,
-        free,
-        rules,
-        warnings,
-        plainTextSecrets,
-        definitions,
-        run);
+    return with(steps, free, rules);
   }
 
   /** The source, then every step, those in branches too. */

@@ -115,9 +115,12 @@ public final class Scalars {
     }
     return switch (type.getSimpleName()) {
       case "String" -> new Reading("text", text -> text);
-      case "int", "Integer" -> new Reading("a whole number", text -> number(text).intValueExact());
-      case "long", "Long" -> new Reading("a whole number", text -> number(text).longValueExact());
-      case "double", "Double" -> new Reading("a number", text -> number(text).doubleValue());
+      case "int", "Integer" ->
+          new Reading("a whole number", text -> new BigDecimal(text).intValueExact());
+      case "long", "Long" ->
+          new Reading("a whole number", text -> new BigDecimal(text).longValueExact());
+      case "double", "Double" ->
+          new Reading("a number", text -> new BigDecimal(text).doubleValue());
       case "boolean", "Boolean" -> new Reading("true or false", Scalars::truth);
       case "Duration" -> new Reading("a duration such as 90s or 2h30m", Scalars::duration);
       case "ByteSize" -> new Reading("a size such as 64MB", Scalars::size);
@@ -148,10 +151,6 @@ public final class Scalars {
         "\"" + text + "\" is not a choice. " + Suggestions.hint(text, constants(type)));
   }
 
-  private static BigDecimal number(String text) {
-    return new BigDecimal(text);
-  }
-
   private static boolean truth(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "true", "yes" -> true;
@@ -171,7 +170,10 @@ public final class Scalars {
   }
 
   private static long times(String amount, long unit) {
-    return number(amount).multiply(BigDecimal.valueOf(unit)).toBigInteger().longValueExact();
+    return new BigDecimal(amount)
+        .multiply(BigDecimal.valueOf(unit))
+        .toBigInteger()
+        .longValueExact();
   }
 
   private static Path path(String text) {

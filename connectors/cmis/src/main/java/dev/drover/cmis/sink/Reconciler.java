@@ -1,7 +1,5 @@
 package dev.drover.cmis.sink;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.drover.api.Context;
 import dev.drover.api.Digest;
 import dev.drover.api.ItemException;
@@ -12,33 +10,26 @@ import dev.drover.builtin.RunContext;
 import dev.drover.cmis.connection.RepositoryObject;
 import dev.drover.cmis.connection.RepositoryReader;
 import dev.drover.cmis.sink.DeliveredObject.Action;
-import dev.drover.support.Json;
 import java.io.IOException;
-import java.io.InputStream;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.chemistry.opencmis.commons.PropertyIds;
-import org.apache.chemistry.opencmis.commons.data.Ace;
 
 /**
  * Compares a wanted object with what the repository has, and says how to get from one to the other.
  */
 final class Reconciler {
-  private final CmisSink.Options options;
+
   private final RepositoryReader repository;
   private final NameResolver names;
   private final Context context;
   private final LatestVersions latest;
-  private final AclMapper access;
+  private final ChangeGuard guard;
+  private final KeptObjects kept;
 
   /** The newest version of each series in this batch, which {@link #latest} does not have yet. */
   private final Map<String, DeliveredObject> staged = new HashMap<>();
@@ -48,12 +39,14 @@ final class Reconciler {
 
   Reconciler(
       CmisSink.Options options, RepositoryReader repository, NameResolver names, Context context) {
-    this.options = options;
+
     this.repository = repository;
     this.names = names;
     this.context = context;
     this.latest = new LatestVersions(context.memory());
-    this.access = new AclMapper(options, repository, context);
+    AclMapper access = new AclMapper(options, repository, context);
+    this.guard = new ChangeGuard(repository, access, context);
+    this.kept = new KeptObjects(options, repository, access, context);
   }
 
   /**
@@ -118,7 +111,7 @@ final class Reconciler {
                   : Optional.empty();
             });
     PlannedChange filed = wanted.filed(placement.filing());
-    return placement.twin().isEmpty() ? filed : adopt(filed, placement.twin().get(), 0);
+    return placement.twin().isEmpty() ? filed : kept.adopt(filed, placement.twin().get(), 0);
   }
 
   /** A version that the repository does not have from Drover yet. */
@@ -134,15 +127,15 @@ final class Reconciler {
       }
       if (versions.size() > index
           && repository.holds(versions.get(index), wanted.entry().digest())) {
-        return adopt(wanted.filed(newest.filing()), versions.get(index), index);
+        return kept.adopt(wanted.filed(newest.filing()), versions.get(index), index);
       }
       if (versions.size() != index) {
         throw conflict(newest);
       }
-      checkCanFollow(versions.get(index - 1), wanted);
+      ChangeGuard.checkCanFollow(versions.get(index - 1), wanted);
       // The new version's permissions may be the whole series', and would undo someone's.
       if (newest.action() == Action.NONE
-          && isAccessEdited(newest, wanted, versions.get(index - 1))) {
+          && guard.isAccessEdited(newest, wanted, versions.get(index - 1))) {
         throw conflict(newest);
       }
     }
@@ -172,7 +165,8 @@ final class Reconciler {
             && !version.current()
             && !(partial || newContent || write.repair()))) {
       // The next version would replace what someone has edited. Its name may be that version's own.
-      if (!superseded && edits(old, wanted, found).anyMatch(id -> !id.equals(PropertyIds.NAME))) {
+      if (!superseded
+          && ChangeGuard.edits(old, wanted, found).anyMatch(id -> !id.equals(PropertyIds.NAME))) {
         throw conflict(old);
       }
       if (RunContext.of(context).redeliver() && !old.path().equals(wanted.entry().path())) {
@@ -180,18 +174,18 @@ final class Reconciler {
         // them.
         names.release(write, old.filing().held());
       }
-      return leave(write, wanted, old, found, newContent);
+      return kept.leave(write, wanted, old, found, newContent);
     }
 
     List<RepositoryObject> versions = repository.versions(found);
     RepositoryObject live = versions.get(versions.size() - 1);
-    checkCanFollow(live, wanted);
+    ChangeGuard.checkCanFollow(live, wanted);
     ObjectSnapshot seen = ObjectSnapshot.of(live, repository);
     boolean edited =
         !partial
             && (!live.id().equals(old.id())
-                || edits(old, wanted, live).findAny().isPresent()
-                || isAccessEdited(old, wanted, live));
+                || ChangeGuard.edits(old, wanted, live).findAny().isPresent()
+                || guard.isAccessEdited(old, wanted, live));
     if (newContent || write.repair()) {
       boolean asLeft = repository.holds(live, old.digest());
       // An update that was refused halfway may have got this far.
@@ -201,102 +195,25 @@ final class Reconciler {
     PlannedChange placed = placed(write, wanted, old).of(seen);
     if (edited) {
       if (old.adopted() && write.previous().orElseThrow().effect() != Receipt.Effect.ADOPTED) {
-        displace(write, old, live, Write.Found.ADOPTED);
+        guard.displace(write, old, live, Write.Found.ADOPTED);
       }
-      displace(write, old, live, Write.Found.EDITED);
+      guard.displace(write, old, live, Write.Found.EDITED);
       if (!write.repair()) {
         throw conflict(old);
       }
     } else if (!newContent
         && !partial
-        && asksNothingNew(old, placed.entry())
+        && KeptObjects.asksNothingNew(old, placed.entry())
         && (old.adopted() || !write.repair())) {
       return wanted.withoutBody().with(old);
     } else if (!partial || newContent || old.adopted()) {
-      displace(write, old, live, old.adopted() ? Write.Found.ADOPTED : Write.Found.OWN);
+      guard.displace(write, old, live, old.adopted() ? Write.Found.ADOPTED : Write.Found.OWN);
     }
     if (newContent && placed.form().versionable()) {
       return placed.doing(Action.CHECK_IN, live.id(), versions.size());
     }
     PlannedChange change = placed.doing(Action.UPDATE, live.id(), versions.size() - 1);
     return newContent ? change : change.withoutBody();
-  }
-
-  /** An adopted document is held only to what agreed with its original when it was adopted. */
-  private static boolean asksNothingNew(DeliveredObject old, DeliveredObject wanted) {
-    DeliveredObject.Marks before = old.marks();
-    DeliveredObject.Marks now = wanted.marks();
-    if (old.adopted()) {
-      return now.properties().entrySet().containsAll(before.properties().entrySet())
-          && old.path().equals(wanted.path())
-          && (before.access() == null || before.access().equals(now.access()));
-    }
-    return before.properties().equals(now.properties())
-        && before.secondaryTypes().equals(now.secondaryTypes())
-        && Objects.equals(before.access(), now.access())
-        && old.filing().paths().equals(wanted.filing().paths());
-  }
-
-  private void displace(Write write, DeliveredObject old, RepositoryObject live, Write.Found found)
-      throws IOException {
-    String url = repository.session().url(old.path());
-    write.displace(
-        url,
-        found,
-        out -> {
-          try (InputStream in = repository.open(live)) {
-            in.transferTo(out);
-          }
-          Map<String, Object> description =
-              Map.of(
-                  "properties",
-                  live.properties(),
-                  "permissions",
-                  ObjectSnapshot.of(live, repository).access());
-          RunContext.of(context)
-              .setAside(
-                  url + ".properties.json",
-                  json -> json.write(Json.pretty(description).getBytes(UTF_8)));
-        });
-  }
-
-  /** Whether the permissions are neither those that Drover set nor those that it is to set. */
-  private boolean isAccessEdited(DeliveredObject old, PlannedChange wanted, RepositoryObject live) {
-    Map<String, List<String>> before = old.marks().access();
-    Map<String, List<String>> next = wanted.entry().marks().access();
-    if (before == null || next == null) {
-      return false;
-    }
-    List<Ace> list = repository.accessList(live);
-    return access.difference(list, before).isPresent() && access.difference(list, next).isPresent();
-  }
-
-  /** Repositories do not let an older version change. */
-  private PlannedChange leave(
-      Write write,
-      PlannedChange wanted,
-      DeliveredObject old,
-      RepositoryObject live,
-      boolean newContent) {
-    if (newContent || (write.repair() && !old.marks().differingFrom(live).isEmpty())) {
-      throw new ItemException(
-          "old-version",
-          ("Version %s of %s differs from the source's, and only the newest can be changed. Delete"
-                  + " the document there, then run verify --repair.")
-              .formatted(live.text(PropertyIds.VERSION_LABEL), old.path()));
-    }
-    DeliveredObject.Marks marks = wanted.entry().marks();
-    Set<String> differing = new TreeSet<>(marks.differingFrom(live));
-    // Labels such as CURRENT move on to the next version, and the name may be an alternative.
-    differing.remove(options.keep().getOrDefault(PropertyIds.VERSION_LABEL, ""));
-    differing.remove(PropertyIds.NAME);
-    if (!differing.isEmpty()) {
-      context.flag(
-          "Version %s of %s is no longer the newest, and keeps its earlier %s."
-              .formatted(
-                  live.text(PropertyIds.VERSION_LABEL), old.path(), String.join(", ", differing)));
-    }
-    return wanted.withoutBody().with(old);
   }
 
   /** Repairs an object that has been deleted. */
@@ -328,60 +245,12 @@ final class Reconciler {
     return placed(write, wanted, old).doing(Action.CHECK_IN, predecessor.get().id(), old.index());
   }
 
-  /** Takes an object as it is. Only what already agrees is verified later. */
-  private PlannedChange adopt(PlannedChange wanted, RepositoryObject twin, int index) {
-    DeliveredObject entry = wanted.entry();
-    Map<String, String> agreeing = new TreeMap<>(entry.marks().properties());
-    List<String> differing = new ArrayList<>(entry.marks().differingFrom(twin));
-    differing.forEach(agreeing::remove);
-    Map<String, List<String>> grants = entry.marks().access();
-    if (grants != null
-        && twin.isLatest()
-        && access.difference(repository.accessList(twin), grants).isPresent()) {
-      differing.add("permissions");
-      grants = null;
-    }
-    if (!differing.isEmpty()) {
-      context.flag(
-          "%s was already there, and keeps its own %s."
-              .formatted(entry.path(), String.join(", ", differing)));
-    }
-    DeliveredObject.Filing filing =
-        new DeliveredObject.Filing(
-            entry.filing().part(), List.of(entry.path()), entry.filing().held());
-    DeliveredObject.Marks marks = new DeliveredObject.Marks(agreeing, List.of(), grants, "");
-    return wanted.with(
-        new DeliveredObject(twin.id(), index, Action.NONE, true, filing, entry.digest(), marks));
-  }
-
   private PlannedChange placed(Write write, PlannedChange wanted, DeliveredObject before)
       throws IOException {
     NameResolver.Placement placement =
         names.place(
             write, wanted.entry().filing(), before.filing().held(), NameResolver.SameNamed.NEVER);
     return wanted.filed(placement.filing()).after(before);
-  }
-
-  /** A property may also have its new value already, from an update that was refused halfway. */
-  private static Stream<String> edits(
-      DeliveredObject old, PlannedChange wanted, RepositoryObject live) {
-    return old.marks().differingFrom(live).stream()
-        .filter(id -> !wanted.entry().marks().agrees(id, live));
-  }
-
-  private static void checkCanFollow(RepositoryObject live, PlannedChange wanted) {
-    if (live.isCheckedOut()) {
-      throw new ItemException(
-          "checked-out",
-          "%s is checked out by %s. Have it checked in or released, then retry."
-              .formatted(live.name(), live.text(PropertyIds.VERSION_SERIES_CHECKED_OUT_BY)));
-    }
-    if (!live.type().equals(wanted.form().type().getId())) {
-      throw new ItemException(
-          "type",
-          "%s has the type %s, which CMIS cannot change to %s."
-              .formatted(live.name(), live.type(), wanted.form().type().getId()));
-    }
   }
 
   private Optional<DeliveredObject> newest(String series) {

@@ -30,6 +30,9 @@ record IndexFile(
   static final String SHEET =
       "In a workbook, the sheet to read. By default, all that have the columns.";
 
+  /** Roughly what the objects that hold one cell take, besides its text. */
+  private static final int CELL_OVERHEAD = 120;
+
   IndexFile(Path file, Charset encoding, @Nullable String sheet, List<String> columns) {
     this(file, encoding, sheet, columns, false);
   }
@@ -69,6 +72,11 @@ record IndexFile(
     } catch (IOException | UncheckedIOException e) {
       throw refusal(DroverException.reason(e) + ".");
     }
+  }
+
+  /** Roughly what it takes to hold some cells in memory. */
+  static long heapBytes(Map<String, String> cells) {
+    return cells.values().stream().mapToLong(cell -> CELL_OVERHEAD + 2L * cell.length()).sum();
   }
 
   private String version() throws IOException {

@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's rows by key. It is read when it is first asked, and then held in memory. */
 final class LookupTable {
-  /** Roughly what the objects that hold one cell take, besides its text. */
-  private static final int CELL_OVERHEAD = 120;
 
   private final IndexFile file;
   private final List<String> keyColumns;
@@ -61,9 +59,8 @@ final class LookupTable {
         row -> {
           Map<String, String> values = new HashMap<>(row.values());
           values.keySet().retainAll(file.columns());
-          long size =
-              values.values().stream().mapToLong(v -> CELL_OVERHEAD + 2L * v.length()).sum();
-          if (room.addAndGet(-size) < 0) {
+
+          if (room.addAndGet(-IndexFile.heapBytes(values)) < 0) {
             throw file.refusal(
                 "a lookup table may take a third of the heap, and %s is past that limit. Raise -Xmx in JAVA_OPTS."
                     .formatted(row.place()));

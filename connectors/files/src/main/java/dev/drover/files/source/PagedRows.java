@@ -15,8 +15,6 @@ import java.util.function.Consumer;
  * Gathers the rows of an index that share a key, wherever they stand, as the pages of one document.
  */
 final class PagedRows {
-  /** Roughly what the objects that hold one cell take, besides its text. */
-  private static final int CELL_OVERHEAD = 120;
 
   private PagedRows() {}
 
@@ -45,7 +43,7 @@ final class PagedRows {
                 documents.accept(List.of(row));
                 return;
               }
-              if (room.addAndGet(-size(row)) < 0) {
+              if (room.addAndGet(-IndexFile.heapBytes(row.values())) < 0) {
                 throw index.refusal(
                     "at %s, the rows of unfinished documents are past the limit of a quarter of the heap. Sort it by %s."
                         .formatted(row.place(), keyColumn));
@@ -55,7 +53,10 @@ final class PagedRows {
               document.rows().add(row);
               if (document.rows().size() == document.pages()) {
                 open.remove(key);
-                room.addAndGet(document.rows().stream().mapToLong(PagedRows::size).sum());
+                room.addAndGet(
+                    document.rows().stream()
+                        .mapToLong(page -> IndexFile.heapBytes(page.values()))
+                        .sum());
                 documents.accept(document.rows());
               }
             });
@@ -63,12 +64,6 @@ final class PagedRows {
       throw index.refusal("it changed while it was being read. Run again when it is complete.");
     }
     return passedOver;
-  }
-
-  private static long size(IndexFile.Row row) {
-    return row.values().values().stream()
-        .mapToLong(value -> CELL_OVERHEAD + 2L * value.length())
-        .sum();
   }
 
   /** Why the rows cannot be put in order, if they cannot. */

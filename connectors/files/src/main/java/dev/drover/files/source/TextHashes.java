@@ -4,14 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
 /** Many texts, in eight bytes each. It tells how often it holds one. */
-final class TextHashes {
+public final class TextHashes {
   private final long[] sorted;
 
   private TextHashes(long[] sorted) {
     this.sorted = sorted;
+  }
+
+  /** Of all that {@code texts} hands on. */
+  public static TextHashes of(Consumer<Consumer<String>> texts) {
+    Builder builder = new Builder();
+    texts.accept(builder::add);
+    return builder.build();
   }
 
   /** Collects the texts. */
@@ -27,7 +35,7 @@ final class TextHashes {
     }
   }
 
-  boolean contains(String text) {
+  public boolean contains(String text) {
     return Arrays.binarySearch(sorted, hash(text)) >= 0;
   }
 

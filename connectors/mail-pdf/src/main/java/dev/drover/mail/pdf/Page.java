@@ -8,9 +8,7 @@ import dev.drover.api.ItemException;
 import dev.drover.mail.mime.ReadableMessage;
 import java.io.IOException;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -19,13 +17,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.math.NumberUtils;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.DataNode;
 import org.jsoup.nodes.Element;
 import org.jsoup.nodes.Node;
 import org.jsoup.nodes.TextNode;
-import org.jsoup.select.NodeFilter;
 
 /**
  * Builds the HTML to print. A message's own is never passed on: its text and its known elements are
@@ -35,56 +31,7 @@ final class Page {
   private static final String NO_BREAK_SPACE = "\u00A0";
   private static final int DEEPEST = 150;
   private static final int MOST_ELEMENTS = 30_000;
-  private static final int WIDEST_SPAN = 50;
   private static final int MOST_LINES = 100_000;
-  private static final Map<String, String> NUMERALS =
-      Map.of("a", "lower-alpha", "A", "upper-alpha", "i", "lower-roman", "I", "upper-roman");
-  private static final Set<String> KEPT =
-      Set.of(
-          "a",
-          "b",
-          "big",
-          "blockquote",
-          "br",
-          "caption",
-          "center",
-          "code",
-          "dd",
-          "del",
-          "div",
-          "dl",
-          "dt",
-          "em",
-          "h1",
-          "h2",
-          "h3",
-          "h4",
-          "h5",
-          "h6",
-          "hr",
-          "i",
-          "ins",
-          "li",
-          "ol",
-          "p",
-          "pre",
-          "s",
-          "small",
-          "strike",
-          "strong",
-          "sub",
-          "sup",
-          "table",
-          "tbody",
-          "td",
-          "tfoot",
-          "th",
-          "thead",
-          "tr",
-          "tt",
-          "u",
-          "ul");
-  private static final Set<String> NO_TEXT = Set.of("script", "style", "title", "template", "xml");
 
   /** The message's HTML cannot be laid out safely. */
   static final class TooComplex extends RuntimeException {
@@ -195,7 +142,7 @@ final class Page {
     org.jsoup.nodes.Document given = Jsoup.parse(text.text());
     given.body().insertChildren(0, given.head().select("noscript, noframes"));
     if (plain) {
-      addLines(part, textOf(given.body()));
+      addLines(part, MessageHtml.textOf(given.body()));
       return;
     }
     html.head()
@@ -208,44 +155,6 @@ final class Page {
                         .collect(Collectors.joining("\n")),
                     part.id())));
     copy(given.body(), part, 0);
-  }
-
-  /** The words that {@link #copy} would keep. */
-  private static String textOf(Element body) {
-    StringBuilder text = new StringBuilder();
-    body.filter(
-        (node, depth) -> {
-          if (node instanceof TextNode words) {
-            Element parent = words.parent();
-            text.append(
-                parent != null && parent.tag().preserveWhitespace()
-                    ? words.getWholeText()
-                    : words.text());
-          } else if (node instanceof DataNode raw) {
-            text.append(raw.getWholeData());
-          } else if (node instanceof Element element) {
-            if (NO_TEXT.contains(element.normalName())) {
-              return NodeFilter.FilterResult.SKIP_ENTIRELY;
-            }
-            text.append(
-                    element.nameIs("td") || element.nameIs("th")
-                        ? " "
-                        : element.isBlock() || element.nameIs("br") ? "\n" : "")
-                .append(ownWords(element));
-          }
-          return NodeFilter.FilterResult.CONTINUE;
-        });
-    return text.toString().replaceAll("\n\\s*\n", "\n");
-  }
-
-  /** What a field holds, or what a picture is said to show. */
-  private static String ownWords(Element element) {
-    if (element.nameIs("input")) {
-      return element.attr("type").equalsIgnoreCase("hidden") ? "" : element.attr("value");
-    }
-    return element.nameIs("img") && !element.attr("alt").isBlank()
-        ? "[" + element.attr("alt") + "]"
-        : "";
   }
 
   /** A block for each line, since the time to break a text into lines grows with its square. */
@@ -290,70 +199,24 @@ final class Page {
         to.appendText(fonts.printable(text.getWholeText()));
       } else if (node instanceof DataNode raw) {
         to.appendText(fonts.printable(raw.getWholeData()));
-      } else if (node instanceof Element element && !NO_TEXT.contains(element.normalName())) {
+      } else if (node instanceof Element element && MessageHtml.showsText(element)) {
         if (depth > DEEPEST || ++elements > MOST_ELEMENTS) {
           throw new TooComplex();
         }
         if (element.nameIs("img")) {
           addImage(element, to);
         } else if (element.nameIs("input")) {
-          to.appendText(fonts.printable(ownWords(element)));
+          to.appendText(fonts.printable(MessageHtml.ownWords(element)));
         } else {
-          copy(element, likeness(element).appendTo(to), depth + 1);
+          copy(element, MessageHtml.likeness(element).appendTo(to), depth + 1);
         }
       }
     }
   }
 
-  private static Element likeness(Element given) {
-    String name = given.normalName();
-    // A table's head would be printed again on every page.
-    Element copy =
-        new Element(
-            name.equals("thead") || name.equals("tfoot")
-                ? "tbody"
-                : KEPT.contains(name) ? name : given.isBlock() ? "div" : "span");
-    Element table = name.equals("td") || name.equals("th") ? given.closest("table") : null;
-    copy.attr(
-        "style",
-        Styles.declarations(
-            "color:%s;background-color:%s;text-align:%s;list-style-type:%s;%s;%s"
-                .formatted(
-                    given.attr("color"),
-                    given.attr("bgcolor"),
-                    name.equals("table") ? "" : given.attr("align"),
-                    NUMERALS.getOrDefault(given.attr("type"), ""),
-                    table != null && table.attr("border").matches("[1-9]\\d*")
-                        ? "border:1px solid gray"
-                        : "",
-                    given.attr("style"))));
-    copy.attr("class", given.className().replaceAll("\\b(name|plain)\\b", ""));
-    for (String span : List.of("colspan", "rowspan")) {
-      if (number(given, span) > 1) {
-        copy.attr(span, String.valueOf(Math.min(WIDEST_SPAN, number(given, span))));
-      }
-    }
-    for (String place : List.of("start", "value")) {
-      if (given.hasAttr(place)) {
-        copy.attr(place, String.valueOf(number(given, place)));
-      }
-    }
-    if (given.attr("dir").matches("(?i)rtl|ltr")) {
-      copy.attr("dir", given.attr("dir").toLowerCase(Locale.ROOT));
-    }
-    if (name.equals("a") && given.attr("href").matches("(?i)(https?://|mailto:)[!-~]{1,2000}")) {
-      copy.attr("href", given.attr("href"));
-    }
-    return copy;
-  }
-
-  private static int number(Element element, String attribute) {
-    return NumberUtils.toInt(element.attr(attribute).replace("px", "").strip());
-  }
-
   private void addImage(Element given, Element to) throws IOException {
     String source = given.attr("src").strip();
-    int width = number(given, "width");
+    int width = MessageHtml.number(given, "width");
     Optional<Element> image = Optional.empty();
     Optional<ReadableMessage.Attached> file =
         files()
@@ -373,6 +236,6 @@ final class Page {
     to.appendChild(
         image
             .map(Node.class::cast)
-            .orElseGet(() -> new TextNode(fonts.printable(ownWords(given)))));
+            .orElseGet(() -> new TextNode(fonts.printable(MessageHtml.ownWords(given)))));
   }
 }

@@ -7,9 +7,9 @@ import dev.drover.api.Context;
 import dev.drover.api.Digest;
 import dev.drover.api.FatalException;
 import dev.drover.builtin.RunContext;
-import dev.drover.files.export.common.CompactHashSet;
 import dev.drover.files.export.common.GeneratedContent;
 import dev.drover.files.export.common.GeneratedFile;
+import dev.drover.files.source.TextHashes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -107,7 +107,7 @@ record BagTagFiles(Path root, Access.@Nullable Mode mode, Context context) {
     if (ofPayload(Stream::count) <= listed.get()) {
       return Optional.empty();
     }
-    CompactHashSet known = CompactHashSet.of(add -> eachFile((path, digest) -> add.accept(path)));
+    TextHashes known = TextHashes.of(add -> eachFile((path, digest) -> add.accept(path)));
     return ofPayload(
             files -> files.filter(file -> !known.contains(relative(file.toString()))).findFirst())
         .map(

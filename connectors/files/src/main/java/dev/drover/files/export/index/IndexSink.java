@@ -21,12 +21,12 @@ import dev.drover.api.Write;
 import dev.drover.builtin.BatchWrite;
 import dev.drover.builtin.RunContext;
 import dev.drover.builtin.SinkHooks;
-import dev.drover.files.export.common.CompactHashSet;
 import dev.drover.files.export.common.GeneratedContent;
 import dev.drover.files.export.common.GeneratedFile;
 import dev.drover.files.export.common.SharedFileCheck;
 import dev.drover.files.sink.DurableWrites;
 import dev.drover.files.sink.ModeOption;
+import dev.drover.files.source.TextHashes;
 import dev.drover.support.Json;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -300,7 +300,7 @@ public final class IndexSink implements Sink, SinkHooks {
     if (text(lines, context).isIn(file)) {
       return receipt -> Verdict.same();
     }
-    CompactHashSet present = CompactHashSet.of(add -> Uncheck.run(() -> lines.read(file, add)));
+    TextHashes present = TextHashes.of(add -> Uncheck.run(() -> lines.read(file, add)));
     Predicate<Receipt> isPresent =
         receipt -> present.contains(lines.line(IndexRow.of(receipt)).strip());
     AtomicBoolean allPresent = new AtomicBoolean(true);

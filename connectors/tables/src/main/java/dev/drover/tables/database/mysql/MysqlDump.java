@@ -164,7 +164,7 @@ final class MysqlDump {
                 label,
                 afterRows,
                 text,
-                MysqlCatalog.settings(dialect, program.text(1), program.text(4)),
+                settings(dialect, program.text(1), program.text(4)),
                 text,
                 null);
           }
@@ -180,7 +180,7 @@ final class MysqlDump {
           "event " + name,
           true,
           text,
-          MysqlCatalog.settings(dialect, event.text(1), event.text(5))
+          settings(dialect, event.text(1), event.text(5))
               + ", time_zone = "
               + dialect.stringLiteral(event.text(2)),
           idle,
@@ -249,5 +249,11 @@ final class MysqlDump {
           "",
           "Grant it %s on the database.".formatted(String.join(", ", lacking)));
     }
+  }
+
+  /** A stored program keeps the settings that it was created under. */
+  static String settings(Dialect dialect, String mode, String collation) {
+    return "SET collation_connection = %s, sql_mode = %s"
+        .formatted(dialect.stringLiteral(collation), dialect.stringLiteral(mode));
   }
 }
