@@ -1,5 +1,7 @@
 package dev.drover.engine;
 
+import static dev.drover.engine.RealFiles.write;
+import static dev.drover.engine.RealFiles.zip;
 import static dev.drover.testkit.TestMap.type;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,8 +16,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -42,8 +42,7 @@ class ChangingRouteTest {
 
   @SafeVarargs
   private TestMap map(Map<String, Object>... steps) {
-    return TestMap.of(
-            folder, type("FileSource", "directory", folder.resolve("share")), Arrays.asList(steps))
+    return TestMap.of(folder, type("FileSource", "directory", share()), Arrays.asList(steps))
         .ledger(ledger);
   }
 
@@ -56,19 +55,8 @@ class ChangingRouteTest {
         Arrays.asList(steps));
   }
 
-  private void write(String name, String text) throws IOException {
-    Files.writeString(Files.createDirectories(folder.resolve("share")).resolve(name), text);
-  }
-
-  private void zip(String... names) throws IOException {
-    try (ZipOutputStream zip =
-        new ZipOutputStream(
-            Files.newOutputStream(
-                Files.createDirectories(folder.resolve("share")).resolve("box.zip")))) {
-      for (String name : names) {
-        zip.putNextEntry(new ZipEntry(name));
-      }
-    }
+  private Path share() {
+    return folder.resolve("share");
   }
 
   private static Map<String, Object> printing(String text) {
@@ -104,8 +92,8 @@ class ChangingRouteTest {
 
   @Test
   void aFailureThatNoStepTakesOrDropsStaysAFailure() throws IOException {
-    write("a.txt", "a");
-    write("b.txt", "b");
+    write(share().resolve("a.txt"), "a");
+    write(share().resolve("b.txt"), "b");
     for (Map<String, Object> handler :
         List.of(
             sink("bad", "when", "name == 'a.txt'"), type("Filter", "keep", "name != 'a.txt'"))) {
@@ -120,7 +108,7 @@ class ChangingRouteTest {
 
   @Test
   void aScannerThatIsDownWithdrawsNothing() throws IOException {
-    write("a.txt", "a");
+    write(share().resolve("a.txt"), "a");
     Path up = Files.createFile(folder.resolve("up"));
     Map<String, Object> scan =
         type(
@@ -164,9 +152,9 @@ class ChangingRouteTest {
   @Test
   void anArchiveThatWasNotUnpackedHasLostNothing() throws IOException {
     TestMap map = map(type("Unzip", "maxEntries", 2, "afterError", "continue"), sink("out"));
-    zip("a", "b");
+    zip(share().resolve("box.zip"), "a", "b");
     map.complete();
-    zip("a", "b", "c");
+    zip(share().resolve("box.zip"), "a", "b", "c");
     map.complete();
 
     assertThat(map.signOff().reservations())
@@ -177,7 +165,7 @@ class ChangingRouteTest {
 
   @Test
   void aCopyThatMovedOntoSomeoneElsesFileIsNotSaidToBeWithdrawn() throws IOException {
-    write("private", "a");
+    write(share().resolve("private"), "a");
     map(sink("out")).complete();
     Path theirs =
         Files.writeString(
@@ -199,12 +187,12 @@ class ChangingRouteTest {
   @EnumSource(LedgerKind.class)
   void aNameThatIsUsedAgainLeavesTheLastCopyAlone(LedgerKind kind) throws IOException {
     ledger = kind.newLedger();
-    write("a.txt", "the only contract");
-    write("b.txt", "b");
+    write(share().resolve("a.txt"), "the only contract");
+    write(share().resolve("b.txt"), "b");
     map(sink("out")).complete();
     Files.delete(folder.resolve("share/a.txt"));
     map(sink("out")).complete();
-    write("a.txt", "another");
+    write(share().resolve("a.txt"), "another");
 
     TestMap filtered = map(type("Filter", "keep", "name != 'a.txt'"), sink("out"));
     TestMap narrowed =

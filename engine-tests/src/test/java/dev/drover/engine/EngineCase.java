@@ -36,13 +36,20 @@ abstract class EngineCase {
   }
 
   TestMap map(List<Map<String, Object>> steps) {
+    return map(folder, from, to, steps).ledger(ledger);
+  }
+
+  static TestMap map(Path folder, Server from, Server to, List<Map<String, Object>> steps) {
     return TestMap.of(folder, TestMap.type("FakeSource", "connection", "from"), steps)
-        .ledger(ledger)
         .with("batchSize", 4)
-        .with("connections", connections(16));
+        .with("connections", connections(from, to, 16));
   }
 
   Map<String, Object> connections(int maxSessions) {
+    return connections(from, to, maxSessions);
+  }
+
+  private static Map<String, Object> connections(Server from, Server to, int maxSessions) {
     return Map.of(
         "from",
         TestMap.type("FakeLink", "server", from.name, "maxSessions", maxSessions),

@@ -11,7 +11,6 @@ import dev.drover.testkit.TestMap;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
@@ -27,17 +26,7 @@ class PostgresLedgerTest {
   private final Server to = new Server(0);
 
   private TestMap map(String ledger) {
-    return TestMap.of(
-            folder, TestMap.type("FakeSource", "connection", "from"), List.of(EngineCase.SINK))
-        .ledger(ledger)
-        .with("batchSize", 4)
-        .with(
-            "connections",
-            Map.of(
-                "from",
-                TestMap.type("FakeLink", "server", from.name),
-                "to",
-                TestMap.type("FakeLink", "server", to.name)));
+    return EngineCase.map(folder, from, to, List.of(EngineCase.SINK)).ledger(ledger);
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.drover.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.drover.engine.RealFiles.write;
+import static dev.drover.engine.RealFiles.zip;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,8 +23,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -60,25 +59,9 @@ class SignOffTest {
     return TestMap.type("Filter", "keep", keep);
   }
 
-  private static void write(Path file, String text) throws IOException {
-    Files.createDirectories(file.getParent());
-    Files.writeString(file, text);
-  }
-
   private void papers() throws IOException {
     for (String name : List.of("hr/a.txt", "hr/b.txt", "legal/c.txt")) {
       write(share().resolve(name), name);
-    }
-  }
-
-  private void zip(String... names) throws IOException {
-    try (ZipOutputStream zip =
-        new ZipOutputStream(
-            Files.newOutputStream(Files.createDirectories(share()).resolve("box.zip")))) {
-      for (String name : names) {
-        zip.putNextEntry(new ZipEntry(name));
-        zip.write(name.getBytes(UTF_8));
-      }
     }
   }
 
@@ -215,10 +198,10 @@ class SignOffTest {
 
   @Test
   void aPartThatItsItemHasLostIsALastCopy() throws IOException {
-    zip("one.txt", "two.txt");
+    zip(share().resolve("box.zip"), "one.txt", "two.txt");
     TestMap map = map(TestMap.type("Unzip"), sink());
     map.complete();
-    zip("one.txt");
+    zip(share().resolve("box.zip"), "one.txt");
     map.complete();
     assertThat(notes(map)).containsExactly("goneFromSource 1");
     assertThat(map.plan()).map(PlanRow::action).containsOnlyOnce(PlanRow.Action.GONE_FROM_SOURCE);
@@ -229,12 +212,12 @@ class SignOffTest {
 
   @Test
   void aPartThatTheRulesDropIsLeftOutUnlessItsItemHasChangedUnseen() throws IOException {
-    zip("one.txt", "two.txt");
+    zip(share().resolve("box.zip"), "one.txt", "two.txt");
     Map<String, Object> unzip = TestMap.type("Unzip", "keepArchive", false);
     map(unzip, sink()).complete();
     TestMap narrower = map(unzip, filter("name != 'two.txt'"), sink());
     assertThat(narrower.withdraw(Withdrawal::leftOut)).isEqualTo(new Withdrawal.Result(1, 0, 0));
-    zip("three.txt");
+    zip(share().resolve("box.zip"), "three.txt");
     TestMap closed = map(filter("false"), unzip, sink());
     closed.complete();
     assertThat(reservations(closed)).containsExactly("leftOut 1");
@@ -293,12 +276,12 @@ class SignOffTest {
   void aRollbackLeavesLastCopiesUnlessItIsToldOtherwise(LedgerKind kind) throws IOException {
     ledger = kind.newLedger();
     papers();
-    zip("one.txt", "two.txt");
+    zip(share().resolve("box.zip"), "one.txt", "two.txt");
     TestMap map = map(TestMap.type("Unzip", "keepArchive", false), sink());
     String run = map.complete().runId();
     Files.delete(share().resolve("hr/a.txt"));
     write(share().resolve("hr/b.txt"), "a newer version");
-    zip("one.txt");
+    zip(share().resolve("box.zip"), "one.txt");
 
     assertThat(map.rollback(run)).isEqualTo(new Rollback.Result(run, 0, 2, 0, 3));
     assertThat(out().resolve("hr/a.txt")).hasContent("hr/a.txt");

@@ -17,7 +17,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,18 +35,8 @@ class StoredFormatTest {
     Server from = new Server("old-source", 6);
     Server to = new Server("old-target", 0);
     TestMap map =
-        TestMap.of(
-                folder,
-                TestMap.type("FakeSource", "connection", "from"),
-                List.of(TestMap.type("Split"), EngineCase.SINK))
-            .with("batchSize", 1)
-            .with(
-                "connections",
-                Map.of(
-                    "from",
-                    TestMap.type("FakeLink", "server", from.name),
-                    "to",
-                    TestMap.type("FakeLink", "server", to.name)));
+        EngineCase.map(folder, from, to, List.of(TestMap.type("Split"), EngineCase.SINK))
+            .with("batchSize", 1);
     Path fixture = Path.of("src/test/resources/ledger-format-1.db");
     Files.copy(fixture, Files.createDirectories(folder.resolve("state")).resolve("ledger.db"));
     Stream.of("item000", "item002", "item003", "item004")

@@ -95,6 +95,7 @@ class RestQuirksTest extends RestStubs {
     RunSummary run = map().complete();
     assertThat(List.of(run.listed(), run.delivered(), run.vanished())).containsExactly(2L, 1L, 1L);
     assertThat(requests(server, ROOT))
+        .isNotEmpty()
         .allMatch(request -> request.queryParameter("page").firstValue().equals("1"));
   }
 

@@ -27,8 +27,6 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,15 +63,6 @@ class S3OwnershipTest {
             .atPriority(9)
             .willReturn(aResponse().proxiedFrom("http://127.0.0.1:" + minio.port())));
     return minio.connections("endpoint", "http://127.0.0.1:" + front.getPort());
-  }
-
-  private List<String> setAside() throws IOException {
-    try (Stream<Path> files = Files.walk(folder.resolve("state"))) {
-      return files
-          .filter(file -> Files.isRegularFile(file) && file.toString().contains("set-aside"))
-          .map(file -> Uncheck.get(() -> Files.readString(file)))
-          .toList();
-    }
   }
 
   @ParameterizedTest
@@ -119,7 +108,7 @@ class S3OwnershipTest {
     map.repair();
 
     assertThat(minio.text("a")).isEqualTo("ours");
-    assertThat(setAside()).contains("an edit");
+    assertThat(map().setAside()).map(Files::readString).contains("an edit");
   }
 
   @Test

@@ -114,7 +114,7 @@ class ColumnsTest extends LibraryTest {
     assertThat(map.dryRun().failed()).isEqualTo(15);
     assertThat(map.causes()).map(Items.Cause::cause).containsOnly("column", "unsafe-name");
     assertThat(map.plan()).filteredOn(row -> row.action() == PlanRow.Action.FAILED).hasSize(15);
-    assertThat(graph.takeCalls()).allMatch(call -> call.startsWith("GET "));
+    assertThat(graph.takeCalls()).isNotEmpty().allMatch(call -> call.startsWith("GET "));
 
     assertThat(map.run().failed()).isEqualTo(15);
     assertThat(library.paths()).containsExactly("fine.txt");

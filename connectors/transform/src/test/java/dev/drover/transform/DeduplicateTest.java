@@ -19,12 +19,13 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 
 class DeduplicateTest extends SourceFolder {
+  private static final byte[] SAME = "same".getBytes(UTF_8);
   private static final Map<String, Object> DROP =
       type("Deduplicate", "action", "drop", "id", "twins");
 
@@ -111,10 +112,7 @@ class DeduplicateTest extends SourceFolder {
     Path original = put("a", "same");
     TestMap map = map(type("Unzip"), DROP);
     String first = map.complete().runId();
-    try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(put("b.zip", "")))) {
-      zip.putNextEntry(new ZipEntry("twin"));
-      zip.write("same".getBytes(UTF_8));
-    }
+    put("b.zip", zip(Map.of("twin", SAME)));
     map.complete();
     map.rollback(first);
     Files.delete(original);
@@ -165,12 +163,7 @@ class DeduplicateTest extends SourceFolder {
 
   @Test
   void aDuplicateOutlivesAnEntryThatIsWithdrawnByKey() throws IOException {
-    try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(put("a.zip", "")))) {
-      for (String name : List.of("first", "second")) {
-        zip.putNextEntry(new ZipEntry(name));
-        zip.write("same".getBytes(UTF_8));
-      }
-    }
+    put("a.zip", zip(Map.of("first", SAME, "second", SAME)));
     TestMap map = map(type("Unzip"), DROP);
     map.complete();
     map.withdraw(
@@ -262,7 +255,7 @@ class DeduplicateTest extends SourceFolder {
   }
 
   private void putDated(String name, int year) throws IOException {
-    Files.createDirectories(folder.resolve("share").resolve(name).getParent());
+
     Files.setLastModifiedTime(
         put(name, "same"), FileTime.from(Instant.parse(year + "-01-01T00:00:00Z")));
   }
@@ -282,6 +275,7 @@ class DeduplicateTest extends SourceFolder {
     assertThat(captured.documents()).map(Document::key).containsExactly("b", "d");
     assertThat(map.report())
         .filteredOn(line -> line.state().equals("filtered"))
+        .hasSize(2)
         .allMatch(line -> line.warning().endsWith("duplicate of b."));
     assertThat(map.signOff().signedOff()).isTrue();
   }
@@ -325,12 +319,12 @@ class DeduplicateTest extends SourceFolder {
 
   @Test
   void theReportNamesTheOriginalOfEveryDroppedEntry() throws IOException {
-    try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(put("box.zip", "")))) {
-      for (int number = 0; number < 200; number++) {
-        zip.putNextEntry(new ZipEntry("copy " + number));
-        zip.write(1);
-      }
-    }
+    put(
+        "box.zip",
+        zip(
+            IntStream.range(0, 200)
+                .boxed()
+                .collect(Collectors.toMap(number -> "copy " + number, number -> SAME))));
     TestMap map = map(type("Unzip"), DROP);
     map.complete();
     assertThat(map.report().get(0).warning())

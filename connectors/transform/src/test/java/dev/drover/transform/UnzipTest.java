@@ -10,7 +10,6 @@ import dev.drover.api.Document;
 import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.report.ReportLine;
 import dev.drover.testkit.TestMap;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -18,30 +17,12 @@ import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 
 class UnzipTest extends SourceFolder {
   private static final byte[] TEXT = "some text".getBytes(UTF_8);
-
-  private static byte[] zip(Charset names, Map<String, byte[]> entries) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (ZipOutputStream zip = new ZipOutputStream(bytes, names)) {
-      for (Map.Entry<String, byte[]> entry : new TreeMap<>(entries).entrySet()) {
-        zip.putNextEntry(new ZipEntry(entry.getKey()));
-        zip.write(entry.getValue());
-      }
-    }
-    return bytes.toByteArray();
-  }
-
-  private static byte[] zip(Map<String, byte[]> entries) throws IOException {
-    return zip(UTF_8, entries);
-  }
 
   /** Changes a field of the last entry in the archive's list of entries. */
   private static byte[] declaring(byte[] zip, int offset, int value) {
@@ -211,7 +192,9 @@ class UnzipTest extends SourceFolder {
     assertThat(captured.documents())
         .map(Document::key)
         .containsExactly("checksum.zip", "deep.zip", "outer.zip#good", "outer.zip#locked.zip");
-    assertThat(map.report()).allMatch(line -> line.warning().contains("was not unpacked"));
+    assertThat(map.report())
+        .isNotEmpty()
+        .allMatch(line -> line.warning().contains("was not unpacked"));
   }
 
   @Test

@@ -85,9 +85,7 @@ class BrowserTest {
   }
 
   private Path write(String name) throws IOException {
-    Path file = folder.resolve("share").resolve(name);
-    Files.createDirectories(file.getParent());
-    return Files.writeString(file, name);
+    return TestMaps.write(folder, name, name);
   }
 
   @Test

@@ -209,6 +209,7 @@ class EditorTest {
         String text = Files.readString(file).replace("\"maps/samples", "\"../maps/samples");
         assertThat(worker.send("POST", "/api/editor/check", Map.of("text", text)).json())
             .as("%s", file)
+            .containsKey("status")
             .doesNotContainEntry("status", "invalid");
       }
     }

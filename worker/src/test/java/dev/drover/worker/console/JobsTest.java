@@ -45,9 +45,7 @@ class JobsTest {
   }
 
   private Path write(String name, String text) throws IOException {
-    Path file = folder.resolve("share").resolve(name);
-    Files.createDirectories(file.getParent());
-    return Files.writeString(file, text);
+    return TestMaps.write(folder, name, text);
   }
 
   private String share(String keep) throws IOException {

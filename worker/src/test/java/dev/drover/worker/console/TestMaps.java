@@ -110,9 +110,17 @@ public final class TestMaps {
     return parameters;
   }
 
+  /** Puts a file in the folder {@code share}. */
+  static Path write(Path folder, String name, String text) throws IOException {
+    Path file = folder.resolve("share").resolve(name);
+    Files.createDirectories(file.getParent());
+    return Files.writeString(file, text);
+  }
+
   static void assertNowhere(Path folder, String secret) throws IOException {
     try (Stream<Path> files = Files.walk(folder)) {
       assertThat(files.filter(Files::isRegularFile))
+          .isNotEmpty()
           .allSatisfy(file -> assertThat(file).content(ISO_8859_1).doesNotContain(secret));
     }
   }

@@ -9,6 +9,7 @@ import dev.drover.engine.correct.PlanRow;
 import dev.drover.engine.ledger.Delivery;
 import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.report.ReportedJob;
+import dev.drover.files.export.Trees;
 import dev.drover.support.Json;
 import dev.drover.testkit.MapProcess;
 import dev.drover.testkit.Sample;
@@ -35,21 +36,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 class FileSinkTest {
   @TempDir Path folder;
 
-  static List<Path> files(Path root) throws IOException {
-    if (Files.notExists(root)) {
-      return List.of();
-    }
-    try (Stream<Path> all = Files.walk(root)) {
-      return all.filter(Files::isRegularFile).sorted().toList();
-    }
-  }
-
   private Path out() {
     return folder.resolve("out");
   }
 
   private List<String> names() throws IOException {
-    return files(out()).stream().map(file -> out().relativize(file).toString()).toList();
+    return Trees.files(out()).stream().map(file -> out().relativize(file).toString()).toList();
   }
 
   private TestMap map(String sidecar, Sample... samples) {
@@ -367,7 +359,7 @@ class FileSinkTest {
 
     assertThat(swapped.redeliver().status()).isEqualTo(RunSummary.Status.COMPLETE);
 
-    assertThat(files(out()))
+    assertThat(Trees.files(out()))
         .map(Path::toString)
         .hasSize(3)
         .containsExactlyInAnyOrderElementsOf(planned);

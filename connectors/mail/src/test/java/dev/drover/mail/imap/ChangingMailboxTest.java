@@ -180,6 +180,22 @@ class ChangingMailboxTest extends ImapFixture {
   }
 
   @Test
+  void signOffTellsANewFolderFromAnEmptiedOne() {
+    account.add(FIRST, LOST.in("Work/Été"));
+    TestMap map = toFiles();
+    map.complete();
+    account.delete("Work/Été", 1);
+    assertThat(map.signOff().reservations()).isEmpty();
+
+    account.run("INBOX", "CREATE Later");
+    assertThat(map.signOff().reservations())
+        .singleElement()
+        .satisfies(each -> assertThat(each.message()).contains("Empty", "Later"));
+    map.complete();
+    assertThat(map.signOff().reservations()).isEmpty();
+  }
+
+  @Test
   void mailThatTheUserHasFiledIsFoundAndNeverRemoved() {
     Account source = dovecot.newAccount();
     source.add(FIRST);

@@ -101,7 +101,7 @@ class FaultyServerTest extends ImapFixture {
     assertThat(map.run().failed()).isEqualTo(2);
 
     assertCaptured(MIXED.subList(0, 2));
-    assertThat(errors(map)).allMatch(error -> error.contains("partialfetch"));
+    assertThat(errors(map)).isNotEmpty().allMatch(error -> error.contains("partialfetch"));
     reading(
             meddled(
                 "extendedProperties",
@@ -208,7 +208,7 @@ class FaultyServerTest extends ImapFixture {
     // The four messages, and the folder when it is looked at again.
     assertThat(map.run().failed()).isEqualTo(5);
 
-    assertThat(errors(map)).allMatch(error -> error.contains("renumbered"));
+    assertThat(errors(map)).isNotEmpty().allMatch(error -> error.contains("renumbered"));
     assertCaptured(List.of());
   }
 

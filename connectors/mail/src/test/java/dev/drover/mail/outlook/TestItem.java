@@ -16,7 +16,7 @@ import java.util.TreeMap;
  */
 @SuppressWarnings("ByteBufferBackingArray") // Each buffer here wraps the whole of an array.
 final class TestItem {
-  static final int KEYWORDS = 0x8000;
+
   static final int START = 0x8001;
   static final int END = 0x8002;
   static final int REPEATS = 0x8003;

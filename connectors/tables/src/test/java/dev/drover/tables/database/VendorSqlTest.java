@@ -278,6 +278,7 @@ class VendorSqlTest {
         .map(Chunk::where)
         .containsExactly("MOD(datasliceid, 2) = 0", "MOD(datasliceid, 2) = 1");
     assertThat(catalog.physicalChunks(table(netezza), 8, true))
+        .hasSize(2)
         .allMatch(chunk -> chunk.where().endsWith("AND (createxid <= 900)"));
   }
 

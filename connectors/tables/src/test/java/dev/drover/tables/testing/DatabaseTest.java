@@ -82,7 +82,7 @@ public abstract class DatabaseTest {
   }
 
   protected RunSummary redeliver() {
-    return map().run(RunOptions.of(RunOptions.Mode.RUN).withRedeliver(true));
+    return map().redeliver();
   }
 
   /** Every row that has been set aside, as a line of JSON. */

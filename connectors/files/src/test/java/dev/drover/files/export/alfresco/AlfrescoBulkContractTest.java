@@ -1,51 +1,21 @@
 package dev.drover.files.export.alfresco;
 
 import dev.drover.api.Digest;
+import dev.drover.files.LocalSinkContract;
 import dev.drover.files.export.Trees;
-import dev.drover.testkit.SinkContract;
 import dev.drover.testkit.TestMap;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-class AlfrescoBulkContractTest extends SinkContract {
+class AlfrescoBulkContractTest extends LocalSinkContract {
   @Override
   protected Map<String, Object> sink() {
-    return TestMap.type("AlfrescoBulkSink", "directory", folder().resolve("out"));
+    return TestMap.type("AlfrescoBulkSink", "directory", payload());
   }
 
   @Override
   protected List<Digest> stored() throws IOException {
-    return Trees.digests(folder().resolve("out"), NodeLayout.METADATA);
-  }
-
-  @Override
-  protected void lose(String target) throws IOException {
-    Files.delete(Path.of(target));
-  }
-
-  @Override
-  protected void alter(String target) throws IOException {
-    Files.writeString(Path.of(target), "An edit of " + target);
-  }
-
-  @Override
-  protected Map<String, Object> movedSink() {
-    Map<String, Object> moved = new HashMap<>(sink());
-    moved.put("path", "moved/${name}");
-    return moved;
-  }
-
-  @Override
-  protected void addStray() throws IOException {
-    Files.writeString(folder().resolve("out/inbox/stray"), "theirs");
-  }
-
-  @Override
-  protected boolean targetsArePaths() {
-    return true;
+    return Trees.digests(payload(), NodeLayout.METADATA);
   }
 }

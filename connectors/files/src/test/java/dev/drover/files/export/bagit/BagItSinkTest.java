@@ -7,11 +7,11 @@ import dev.drover.api.Digest;
 import dev.drover.engine.ledger.Items;
 import dev.drover.engine.ledger.RunSummary;
 import dev.drover.engine.ledger.Verification;
+import dev.drover.files.LocalSinkContract;
 import dev.drover.files.export.Trees;
 import dev.drover.store.Sidecar;
 import dev.drover.testkit.Sample;
 import dev.drover.testkit.Samples;
-import dev.drover.testkit.SinkContract;
 import dev.drover.testkit.TestMap;
 import gov.loc.repository.bagit.reader.BagReader;
 import gov.loc.repository.bagit.verify.BagVerifier;
@@ -20,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -28,11 +27,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class BagItSinkTest extends SinkContract {
+class BagItSinkTest extends LocalSinkContract {
   private boolean edited;
 
   private Path bag() {
     return folder().resolve("bag");
+  }
+
+  @Override
+  protected Path payload() {
+    return bag().resolve("data");
   }
 
   @Override
@@ -55,17 +59,12 @@ class BagItSinkTest extends SinkContract {
         && Files.readString(bag().resolve("bag-info.txt")).contains("Bagging-Date")) {
       validated();
     }
-    return Trees.digests(bag().resolve("data"), Sidecar.SUFFIX);
-  }
-
-  @Override
-  protected void lose(String target) throws IOException {
-    Files.delete(Path.of(target));
+    return Trees.digests(payload(), Sidecar.SUFFIX);
   }
 
   @Override
   protected void alter(String target) throws IOException {
-    Files.writeString(Path.of(target), "An edit of " + target);
+    super.alter(target);
     edited = true;
   }
 
@@ -192,20 +191,8 @@ class BagItSinkTest extends SinkContract {
   }
 
   @Override
-  protected Map<String, Object> movedSink() {
-    Map<String, Object> moved = new HashMap<>(sink());
-    moved.put("path", "moved/${name}");
-    return moved;
-  }
-
-  @Override
   protected void addStray() throws IOException {
-    Files.writeString(bag().resolve("data/inbox/stray"), "theirs");
+    super.addStray();
     edited = true;
-  }
-
-  @Override
-  protected boolean targetsArePaths() {
-    return true;
   }
 }
