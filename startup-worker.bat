@@ -46,6 +46,7 @@ set "DROVER_FLAGS=%DROVER_FLAGS% -XX:FreqInlineSize=35 -XX:MaxInlineLevel=3 -XX:
 set "DROVER_OWN=x %JVM_FLAGS% %JAVA_OPTS% %JAVA_TOOL_OPTIONS% %JDK_JAVA_OPTIONS%"
 set "DROVER_OWN=%DROVER_OWN:"=%"
 if "%DROVER_OWN:GC=%"=="%DROVER_OWN%" set "DROVER_FLAGS=%DROVER_FLAGS% -XX:+UseSerialGC"
+if "%DROVER_OWN:GC=%"=="%DROVER_OWN%" if "%DROVER_OWN:-Xm=%"=="%DROVER_OWN%" set "DROVER_FLAGS=%DROVER_FLAGS% -XX:NewRatio=1"
 
 rem A class-data archive halves the start-up time. It is recorded once, from a demo in a scratch
 rem folder, and named after the build. If that fails, it stays empty and Java does without.

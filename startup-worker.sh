@@ -54,7 +54,9 @@ flags="$flags -Xlog:disable -Xlog:all=warning,cds*=off:stderr -XX:-UsePerfData"
 flags="$flags -XX:FreqInlineSize=35 -XX:MaxInlineLevel=3 -XX:InlineSmallCode=500"
 case "$JVM_FLAGS ${JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}" in
   *-XX:+Use*GC*) ;;
-  *) flags="$flags -XX:+UseSerialGC" ;;
+  *-Xm[nx]*) flags="$flags -XX:+UseSerialGC" ;;
+  # Each collection copies the batches in hand, so half the heap goes to making them rare.
+  *) flags="$flags -XX:+UseSerialGC -XX:NewRatio=1" ;;
 esac
 
 # A class-data archive halves the start-up time. It is recorded once, from the demos in a scratch

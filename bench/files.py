@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import hashlib
 import random
+import shutil
 import subprocess
 import sys
 from functools import partial
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Callable
 
 from harness import Drover, print_table, program, scratch, set_aside
-from usage import HEADINGS, cells, in_turn, measured, rates_by_tenth
+from usage import HEADINGS, cells, in_turn, measured, megabytes_by_tenth, rates_by_tenth
 
 # In the order in which a round takes them. Each Drover command follows the one before it, as each peer does.
 WORK = {("Copy", "Drover"): "run",
@@ -62,13 +63,23 @@ def compare(drover: Drover, map_file: Path, rounds: int) -> None:
                                               for work, tool in sorted(WORK, key=lambda each: each[0])])
 
 
+def follow(drover: Drover, map_file: Path, flags: str) -> None:
+    copy, memory = partial(drover.run, map_file, JAVA_OPTS=f"-Xmx128m {flags}"), []
+    print(flags or "The launcher's flags", measured(lambda: memory.extend(megabytes_by_tenth(copy))), sep=": ")
+    print("  Files a second, by tenth:", *rates_by_tenth(drover.work / ".drover"))
+    print("  Megabytes, by tenth:", *memory, flush=True)
+    shutil.rmtree(drover.work / "out")
+    drover.forget()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=100_000)
     parser.add_argument("--largest", type=int, default=8192, help="bytes")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--steadiness", action="store_true",
-                        help="no peers: one copy in a heap of 128 MB, with its rate in each tenth")
+                        help="no peers: one copy in a heap of 128 MB, with its rate and memory in each tenth")
+    parser.add_argument("--flags", action="append", help="with --steadiness: one copy for each such set of JVM flags")
     options = parser.parse_args()
 
     with scratch() as work:
@@ -77,8 +88,8 @@ def main() -> None:
         map_file = drover.map("share", {"type": "FileSource", "directory": "share"},
                               [{"type": "FileSink", "directory": "out"}])
         if options.steadiness:
-            print(measured(lambda: drover.run(map_file, JAVA_OPTS="-Xmx128m")))
-            print("Files a second, by tenth:", *rates_by_tenth(work / ".drover"))
+            for flags in options.flags or [""]:
+                follow(drover, map_file, flags)
         else:
             compare(drover, map_file, options.rounds)
 

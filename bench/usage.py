@@ -32,9 +32,9 @@ def _descendants(process: str, servers: set[str]) -> Iterator[str]:
                     yield from _descendants(child, servers)
 
 
-def _peak_kilobytes(process: str) -> int:
+def _kilobytes(process: str, field: str) -> int:
     with suppress(OSError, IndexError):
-        return int(Path(f"/proc/{process}/status").read_text().split("VmHWM:")[1].split()[0])
+        return int(Path(f"/proc/{process}/status").read_text().split(f"{field}:")[1].split()[0])
     return 0
 
 
@@ -48,7 +48,7 @@ def measured(action: Callable[[], object]) -> Usage:
 
     def watch() -> None:
         while not done.wait(0.2):
-            peaks.append(sum(map(_peak_kilobytes, _descendants("self", servers))))
+            peaks.append(sum(_kilobytes(process, "VmHWM") for process in _descendants("self", servers)))
 
     os.sync()  # so that nobody pays for an earlier contender's writes
     threading.Thread(target=watch, daemon=True).start()
@@ -58,6 +58,22 @@ def measured(action: Callable[[], object]) -> Usage:
     finally:
         done.set()
     return Usage(time.monotonic() - start, _processor_seconds() - used, max(peaks) / 1000)
+
+
+def megabytes_by_tenth(action: Callable[[], object]) -> list[int]:
+    """The most memory that the action's processes held in each tenth of its time."""
+    servers, done, samples = set(_descendants("self", set())), threading.Event(), [0]
+
+    def watch() -> None:
+        while not done.wait(0.2):
+            samples.append(sum(_kilobytes(process, "VmRSS") for process in _descendants("self", servers)))
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        action()
+    finally:
+        done.set()
+    return [max(samples[len(samples) * tenth // 10:len(samples) * (tenth + 1) // 10 + 1]) // 1000 for tenth in range(10)]
 
 
 def in_turn(contenders: Mapping[str, Callable[[], object]], after: Callable[[str], object],

@@ -21,14 +21,31 @@ record Changes(
     List<Put> puts,
     List<Sighting> obsolete,
     List<Piece> before,
-    boolean interim) {
-
-  Receipt intent() {
-    return Receipts.withInterim(
-        Receipts.intent(pieces, write.previous().orElse(null), before), interim);
+    boolean interim,
+    Receipt intent) {
+  Changes(
+      Write write,
+      List<Piece> pieces,
+      Map<Piece, Wanted> kept,
+      List<Put> puts,
+      List<Sighting> obsolete,
+      List<Piece> before,
+      boolean interim) {
+    this(
+        write,
+        pieces,
+        kept,
+        puts,
+        obsolete,
+        before,
+        interim,
+        Receipts.withInterim(
+            Receipts.intent(pieces, write.previous().orElse(null), before), interim));
   }
 
   Receipt receipt(List<Piece> written) {
-    return Receipts.withInterim(Receipts.of(written, write.previous().orElse(null)), interim);
+    return before.isEmpty() && written.equals(pieces)
+        ? intent
+        : Receipts.withInterim(Receipts.of(written, write.previous().orElse(null)), interim);
   }
 }

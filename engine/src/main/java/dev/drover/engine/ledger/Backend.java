@@ -24,6 +24,9 @@ interface Backend extends AutoCloseable {
   /** Ends a transaction. */
   void end(LedgerConnection link, boolean commit) throws SQLException;
 
+  /** Follows a commit that must be durable, once its connection is free for other threads. */
+  default void awaitDurable() {}
+
   Dialect dialect();
 
   /** Whether the work that failed so may succeed on a new connection. */

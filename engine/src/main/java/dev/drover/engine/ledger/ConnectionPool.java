@@ -53,6 +53,11 @@ final class ConnectionPool implements AutoCloseable {
     inHand = new ThreadLocal<>();
   }
 
+  /** Whether this thread is in the middle of {@link #use}. */
+  boolean isInHand() {
+    return inHand.get() != null;
+  }
+
   <T> T use(Work<T> work) {
     LedgerConnection connection = inHand.get();
     if (connection != null) {

@@ -95,14 +95,25 @@ public final class Database implements AutoCloseable {
   }
 
   private <T> T transaction(boolean durable, Supplier<T> work) {
-    return pool.use(new Transaction<>(durable, work));
+    T result = pool.use(new Transaction<>(durable, work));
+    return durable ? onceDurable(result) : result;
+  }
+
+  /** What is part of a transaction becomes durable with that. */
+  private <T> T onceDurable(T result) {
+    if (!pool.isInHand()) {
+      backend.awaitDurable();
+    }
+    return result;
   }
 
   /** Keeps its result from try to try, since a commit whose answer was lost may have counted. */
   private final class Transaction<T> implements ConnectionPool.Work<T> {
     private final boolean durable;
     private final Supplier<T> work;
+
     private boolean numbered;
+
     private @Nullable T result;
 
     Transaction(boolean durable, Supplier<T> work) {
@@ -144,9 +155,9 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  /** The number of rows changed. */
+  /** The number of rows changed. Outside a transaction, it commits durably. */
   public int update(String sql, @Nullable Object... values) {
-    return execute(sql, connection -> connection.prepare(sql, values).executeUpdate());
+    return onceDurable(execute(sql, connection -> connection.prepare(sql, values).executeUpdate()));
   }
 
   /**
@@ -156,16 +167,17 @@ public final class Database implements AutoCloseable {
       String sql, Collection<T> things, Function<T, List<@Nullable Object>> values) {
     return things.isEmpty()
         ? 0
-        : execute(
-            sql,
-            connection -> {
-              PreparedStatement statement = null;
-              for (T thing : things) {
-                statement = connection.prepare(sql, values.apply(thing).toArray());
-                statement.addBatch();
-              }
-              return Arrays.stream(requireNonNull(statement).executeBatch()).sum();
-            });
+        : onceDurable(
+            execute(
+                sql,
+                connection -> {
+                  PreparedStatement statement = null;
+                  for (T thing : things) {
+                    statement = connection.prepare(sql, values.apply(thing).toArray());
+                    statement.addBatch();
+                  }
+                  return Arrays.stream(requireNonNull(statement).executeBatch()).sum();
+                }));
   }
 
   /**

@@ -37,10 +37,11 @@ final class SqliteBackend implements Backend {
   private static final Dialect DIALECT = new SqliteDialect();
 
   private final Path file;
-  private boolean durable = true;
+  private final WriteAheadLog log;
 
   SqliteBackend(Path file) {
     this.file = file.toAbsolutePath().normalize();
+    log = new WriteAheadLog(this.file);
   }
 
   @Override
@@ -61,7 +62,8 @@ final class SqliteBackend implements Backend {
     config.setBusyTimeout(120_000);
     config.setCacheSize(-16_000);
     config.setGetGeneratedKeys(false);
-    config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+    // SQLite flushes around checkpoints, and leaves commits to awaitDurable.
+    config.setSynchronous(SQLiteConfig.SynchronousMode.NORMAL);
     java.sql.Connection connection =
         JDBC.createConnection("jdbc:sqlite:" + file.toUri(), config.toProperties());
     // Switching to WAL ignores the busy timeout, so two first runs take turns.
@@ -121,10 +123,7 @@ final class SqliteBackend implements Backend {
 
   @Override
   public boolean begin(LedgerConnection link, boolean durable) throws SQLException {
-    if (durable != this.durable) {
-      execute(link.connection(), "PRAGMA synchronous = " + (durable ? "FULL" : "NORMAL"));
-      this.durable = durable;
-    }
+
     execute(link.connection(), "BEGIN IMMEDIATE");
     return true;
   }
@@ -132,6 +131,27 @@ final class SqliteBackend implements Backend {
   @Override
   public void end(LedgerConnection link, boolean commit) throws SQLException {
     execute(link.connection(), commit ? "COMMIT" : "ROLLBACK");
+  }
+
+  @Override
+  public void awaitDurable() {
+    try {
+      log.flush();
+    } catch (IOException e) {
+      throw new FatalException(
+          "The ledger %s failed (%s). Check its disk, then run again."
+              .formatted(file, DroverException.reason(e)),
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      log.close();
+    } catch (IOException e) {
+      throw unusable(file, e);
+    }
   }
 
   @Override

@@ -18,6 +18,7 @@ import dev.drover.engine.job.ItemProgress;
 import dev.drover.engine.job.JobRun;
 import dev.drover.engine.job.RunOptions;
 import dev.drover.engine.job.StepRunner;
+import dev.drover.engine.ledger.Deliveries;
 import dev.drover.engine.ledger.Delivery;
 import dev.drover.engine.ledger.ItemState;
 import dev.drover.engine.ledger.Ledger;
@@ -295,8 +296,9 @@ final class BatchAttempt implements Source.Reading {
   private void recordFindings(Map<Long, ItemProgress> ended) {
     StepFindings findings = ledger.findings(run.job());
     Set<StepFindings.OfItem> found = new LinkedHashSet<>();
+    Deliveries receipts = ledger.receipts();
     for (ItemProgress progress : ended.values()) {
-      progress.leftOutChanges(run).forEach(ledger.receipts()::markLeftOut);
+      progress.leftOutChanges(run).forEach(receipts::markLeftOut);
       found.addAll(progress.notCopied());
     }
     findings.change(

@@ -47,8 +47,8 @@ import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.IOSupplier;
 
 /**
- * A folder of the local file system. Files are staged in a hidden folder, and get their names by a
- * hard link or a rename.
+ * A folder of the local file system. Files are staged in a hidden folder, and get their names only
+ * once they are durable.
  */
 final class LocalStore implements Store {
 

@@ -18,13 +18,9 @@ import dev.drover.support.OwnerOnly;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileSystemLoopException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -33,12 +29,11 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One listing of a {@link FileSource}. An item's key is its path below the source's folder. */
-final class FolderWalk extends SimpleFileVisitor<Path> {
+final class FolderWalk implements TreeWalk.Visitor {
   /** Starts the key of a file whose name is not valid text: only a URI keeps its bytes. */
   static final String URI_KEY = "file:///";
 
@@ -60,6 +55,10 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
   /** A folder that is being walked. */
   private static final class Open {
     final Path real;
+
+    /** Starts the keys of its files. */
+    final String prefix;
+
     final FileTime modified;
 
     /** Changes with the permissions of it and of those above it, which its files' copies follow. */
@@ -70,9 +69,10 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
 
     boolean empty = true;
 
-    Open(Path real, FileTime modified, int access, Predicate<Path> companions) {
+    Open(Path real, String prefix, FileTime modified, int access, Predicate<Path> companions) {
       this.companions = companions;
       this.real = real;
+      this.prefix = prefix;
       this.modified = modified;
       this.access = access;
     }
@@ -104,39 +104,37 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
 
   /** False if a folder changed meanwhile. */
   boolean run() throws IOException {
-    Files.walkFileTree(
-        source.directory(), Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, this);
+    TreeWalk.walk(source.directory(), this);
     flush();
     return steady;
   }
 
   @Override
-  public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes)
-      throws IOException {
+  public boolean enter(Path folder, FileTime modified) throws IOException {
     context.checkStop();
     try {
-      return descend(folder, attributes);
+      return descend(folder, modified);
     } catch (IOException e) {
-      visitFileFailed(folder, e);
-      return FileVisitResult.SKIP_SUBTREE;
+      failed(folder, e);
+      return false;
     }
   }
 
-  private FileVisitResult descend(Path folder, BasicFileAttributes attributes) throws IOException {
+  private boolean descend(Path folder, FileTime modified) throws IOException {
     boolean top = open.isEmpty();
-    Path real = top ? folder.toRealPath() : enter(folder);
+    Path real = top ? folder.toRealPath() : note(folder);
     if (!top) {
       String relative = relative(folder);
       if (leftOut(folder, relative) || isOwnState(folder, real)) {
-        return FileVisitResult.SKIP_SUBTREE;
+        return false;
       }
       // The walk itself notices a loop only within the source's folder.
       if (open.getLast().real.startsWith(real)) {
         warnOfLoop(folder);
-        return FileVisitResult.SKIP_SUBTREE;
+        return false;
       }
       if (!isAllowed(folder, real, relative + "/")) {
-        return FileVisitResult.SKIP_SUBTREE;
+        return false;
       }
     }
     Access.Mode mode = FileModes.of(real);
@@ -144,16 +142,17 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
     open.push(
         new Open(
             real,
-            attributes.lastModifiedTime(),
+            top ? "" : relative(folder) + "/",
+            modified,
             FileModes.isOpen(mode)
                 ? above
                 : Objects.hash(above, mode.bits(), mode.group(), mode.acl()),
             source.sidecar().companionsIn(folder, places, context)));
-    return FileVisitResult.CONTINUE;
+    return true;
   }
 
   /** Notes an entry of the folder in hand, and gives its real path. */
-  private Path enter(Path entry) throws IOException {
+  private Path note(Path entry) throws IOException {
     open.element().empty = false;
     return Files.isSymbolicLink(entry) || !OwnerOnly.hasModes(entry)
         ? entry.toRealPath()
@@ -179,29 +178,32 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
   }
 
   @Override
-  public FileVisitResult visitFile(Path path, BasicFileAttributes attributes) throws IOException {
-    open.element().empty = false;
+  public void file(LocalFile file) {
+    String relative = open.element().prefix + file.path().getFileName();
+    if (isWanted(file.path(), relative, false) && source.inPeriod(file.modified())) {
+      list(file, relative);
+    }
+  }
+
+  @Override
+  public void other(Path path, boolean link) {
     String relative = relative(path);
     // A link that leads nowhere may stand for a folder of files that are wanted.
-    boolean wanted =
-        source.include().isEmpty() || include.matches(relative) || attributes.isSymbolicLink();
-    if (leftOut(path, relative) || !wanted || open.element().companions.test(path)) {
-      return FileVisitResult.CONTINUE;
+    if (!isWanted(path, relative, link)) {
+      return;
     }
-
-    if (attributes.isSymbolicLink()) {
-      // The walk shows a link as itself only if it could not follow it.
+    if (link) {
       listing.failed(item(path, relative), brokenLink(path));
-    } else if (!attributes.isRegularFile()) {
+    } else {
       context.warn("Skipped " + path + ", a pipe, socket or device.");
-    } else if (source.inPeriod(attributes.lastModifiedTime().toInstant())) {
-      try {
-        list(LocalFile.at(path), relative);
-      } catch (IOException e) {
-        return visitFileFailed(path, e);
-      }
     }
-    return FileVisitResult.CONTINUE;
+  }
+
+  private boolean isWanted(Path path, String relative, boolean included) {
+    open.element().empty = false;
+    return !leftOut(path, relative)
+        && (included || source.include().isEmpty() || include.matches(relative))
+        && !open.element().companions.test(path);
   }
 
   /** Where a link to a file leads is checked when it is read. */
@@ -222,7 +224,7 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
   }
 
   @Override
-  public FileVisitResult visitFileFailed(Path path, IOException failure) throws IOException {
+  public void failed(Path path, IOException failure) throws IOException {
     if (path.equals(source.directory())) {
       throw failure;
     }
@@ -230,7 +232,7 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
     open.element().empty = false;
     steady &= !(failure instanceof NoSuchFileException);
     if (failure instanceof NoSuchFileException || leftOut(path, relative)) {
-      return FileVisitResult.CONTINUE;
+      return;
     }
     if (failure instanceof FileSystemLoopException) {
       warnOfLoop(path);
@@ -240,15 +242,14 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
     } else {
       listing.failed(item(path, relative), LocalFile.unreadable(path, failure));
     }
-    return FileVisitResult.CONTINUE;
   }
 
   @Override
-  public FileVisitResult postVisitDirectory(Path folder, @Nullable IOException failure)
-      throws IOException {
+  public void leave(Path folder, @Nullable IOException failure) throws IOException {
     Open done = open.pop();
     if (failure != null) {
-      return visitFileFailed(folder, failure);
+      failed(folder, failure);
+      return;
     }
     try {
       FileTime modified = Files.getLastModifiedTime(folder);
@@ -264,9 +265,8 @@ final class FolderWalk extends SimpleFileVisitor<Path> {
                 .withAccess(access));
       }
     } catch (IOException e) {
-      return visitFileFailed(folder, e);
+      failed(folder, e);
     }
-    return FileVisitResult.CONTINUE;
   }
 
   private static String versions(List<Path> files) {

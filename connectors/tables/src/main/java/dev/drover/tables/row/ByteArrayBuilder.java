@@ -40,13 +40,18 @@ public final class ByteArrayBuilder {
 
   public void putShort(int value) {
     reserve(2);
-    bytes[size++] = (byte) (value >> 8);
-    bytes[size++] = (byte) value;
+    bytes[size] = (byte) (value >> 8);
+    bytes[size + 1] = (byte) value;
+    size += 2;
   }
 
   public void putInt(int value) {
-    putShort(value >> 16);
-    putShort(value);
+    reserve(4);
+    bytes[size] = (byte) (value >> 24);
+    bytes[size + 1] = (byte) (value >> 16);
+    bytes[size + 2] = (byte) (value >> 8);
+    bytes[size + 3] = (byte) value;
+    size += 4;
   }
 
   public void putLong(long value) {
@@ -79,7 +84,12 @@ public final class ByteArrayBuilder {
 
   private void reserve(int more) {
     if (more > bytes.length - size) {
-      bytes = Arrays.copyOf(bytes, size + more + Math.min(bytes.length, 1 << 20));
+      grow(more);
     }
+  }
+
+  /** Apart, so that {@link #reserve} is short enough to be inlined. */
+  private void grow(int more) {
+    bytes = Arrays.copyOf(bytes, size + more + Math.min(bytes.length, 1 << 20));
   }
 }

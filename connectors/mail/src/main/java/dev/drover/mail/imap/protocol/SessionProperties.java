@@ -125,7 +125,16 @@ public final class SessionProperties {
         properties.put(setting.name().replace(prefix(), "mail.imap"), setting.value());
       }
     }
+    if (startsWithTls() && !choosesSockets()) {
+      properties.put(key("socketFactory"), new BufferedSockets());
+    }
     return properties;
+  }
+
+  private boolean choosesSockets() {
+    return settings.values().stream()
+        .filter(setting -> !setting.origin().equals(DEFAULT))
+        .anyMatch(setting -> setting.name().matches("(?i).*(socket|socks).*"));
   }
 
   public List<Setting> settings() {
