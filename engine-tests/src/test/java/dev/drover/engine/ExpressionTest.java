@@ -77,9 +77,19 @@ class ExpressionTest extends EngineCase {
       ${contains(['doc', 'PDF'], extension(name))} ${contains(['doc'], 'String')} -> true false
       ${folder == ['a/b', 'c']} ${folder != ['a/b', 'c']} ${folder == ['a/b']} -> true false false
       ${[prop.pages] == [12]} ${[prop.pages, 1] == [12, 2]} -> true false
+      ${folder == ''} ${folder != null} -> false true
       """)
   void evaluates(String text, String expected) {
     assertThat(template(text).text(DOCUMENT)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"${folder == 'c'}", "${'c' != folder}", "${[12] == prop.pages}"})
+  void aListIsNotComparedWithOneValue(String text) {
+    Template template = template(text);
+    assertThatThrownBy(() -> template.value(DOCUMENT))
+        .isInstanceOf(ItemException.class)
+        .hasMessageContaining("contains(list, value)");
   }
 
   @ParameterizedTest

@@ -1,7 +1,6 @@
 package dev.drover.store;
 
 import dev.drover.api.Context;
-import dev.drover.api.Document;
 import dev.drover.api.ItemException;
 import dev.drover.api.Permission;
 import dev.drover.support.Json;
@@ -75,17 +74,11 @@ public record Grants(Map<String, Level> levels) {
   }
 
   /**
-   * Empty if the document has no access list, or the policy skips it.
+   * Empty if the list is, or the policy skips it.
    *
    * @param target what the messages call the store
    * @throws ItemException if the list denies something, unless the policy accepts that
    */
-  public static Optional<Grants> of(
-      Document document, Policy policy, String target, Context context) {
-    return of(document.permissions(), policy, target, context);
-  }
-
-  /** The same for any list, such as a folder's. */
   public static Optional<Grants> of(
       List<Permission> list, Policy policy, String target, Context context) {
     if (list.isEmpty() || policy == Policy.SKIP) {

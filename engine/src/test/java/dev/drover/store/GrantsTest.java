@@ -35,10 +35,12 @@ class GrantsTest {
 
   @Test
   void aDenialFailsTheDocumentOrIsFlagged() {
-    assertThatThrownBy(() -> Grants.of(document, Grants.Policy.EXACT, "It", context))
+    assertThatThrownBy(() -> Grants.of(document.permissions(), Grants.Policy.EXACT, "It", context))
         .hasMessageContaining("temps");
     assertThat(
-            Grants.of(document, Grants.Policy.GRANTS_ONLY, "It", context).orElseThrow().entries())
+            Grants.of(document.permissions(), Grants.Policy.GRANTS_ONLY, "It", context)
+                .orElseThrow()
+                .entries())
         .containsExactly("write for sales");
     assertThat(flags).singleElement().asString().contains("temps", "widens");
   }

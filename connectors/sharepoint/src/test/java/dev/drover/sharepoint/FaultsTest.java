@@ -201,7 +201,8 @@ class FaultsTest extends LibraryTest {
     MigrationMap map = map().load();
     Timings.StepTime time = new Timings.StepTime(9, 9);
 
-    assertThat(Bottleneck.of(map, Map.of(map.sinks().get(0).label(), time)).orElseThrow().advice())
+    assertThat(
+            Bottleneck.of(map, Map.of(map.sinks().get(0).label(), time), 1).orElseThrow().advice())
         .contains("1250 units a minute")
         .doesNotContain("Raise threads");
   }

@@ -64,9 +64,18 @@ final class Arithmetic extends JexlArithmetic {
       return one.size() == other.size()
           && IntStream.range(0, one.size()).allMatch(at -> equals(one.get(at), other.get(at)));
     }
+    if (isListAndValue(left, right) || isListAndValue(right, left)) {
+      throw new BadValue(
+          "A list never equals one value. Use contains(list, value), or compare join(list, '/') with it.");
+    }
     return areUnlikeDates(left, right)
         ? Functions.instant(left).equals(Functions.instant(right))
         : super.equals(left, right);
+  }
+
+  /** Empty text is left out, since people compare with it to ask whether there is any value. */
+  private static boolean isListAndValue(Object list, Object value) {
+    return Expression.plain(list) instanceof List && value != null && !value.equals("");
   }
 
   /** Such as a day and a time, which JEXL would refuse to order and would never find equal. */

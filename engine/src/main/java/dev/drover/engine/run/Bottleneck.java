@@ -31,21 +31,17 @@ public record Bottleneck(String activity, double share, String advice) {
         && run.delivered() > 0;
   }
 
-  /** A pilot lists the whole source and takes a part, so only that part of the listing counts. */
   public static Optional<Bottleneck> of(MigrationMap map, RunRecord run) {
-    RunSummary counts = run.summary();
-    return of(
-        map,
-        Timings.parse(run.timings()),
-        1 - (double) counts.pending() / Math.max(1, counts.listed()));
+    return of(map, Timings.parse(run.timings()), taken(run.summary()));
+  }
+
+  /** A pilot lists the whole source and takes a part, so only that part of the listing counts. */
+  public static double taken(RunSummary run) {
+    return 1 - (double) run.pending() / Math.max(1, run.listed());
   }
 
   /** Empty if no time has been measured. */
-  public static Optional<Bottleneck> of(MigrationMap map, Map<String, Timings.StepTime> timings) {
-    return of(map, timings, 1);
-  }
-
-  static Optional<Bottleneck> of(
+  public static Optional<Bottleneck> of(
       MigrationMap map, Map<String, Timings.StepTime> timings, double taken) {
     Map<String, Double> busy = new HashMap<>();
     timings.forEach((activity, share) -> busy.put(activity, share.seconds()));

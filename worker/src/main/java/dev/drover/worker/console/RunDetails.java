@@ -32,7 +32,7 @@ public record RunDetails(
         steps,
         map == null || !Bottleneck.isTelling(record.summary())
             ? null
-            : Bottleneck.of(map, steps).orElse(null));
+            : Bottleneck.of(map, steps, Bottleneck.taken(record.summary())).orElse(null));
   }
 
   public Map<String, @Nullable Object> json() {

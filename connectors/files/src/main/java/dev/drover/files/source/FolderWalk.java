@@ -33,7 +33,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One listing of a {@link FileSource}. An item's key is its path below the source's folder. */
-final class FolderWalk implements TreeWalk.Visitor {
+final class FolderWalk implements LocalWalk.Visitor {
   /** Starts the key of a file whose name is not valid text: only a URI keeps its bytes. */
   static final String URI_KEY = "file:///";
 
@@ -104,7 +104,7 @@ final class FolderWalk implements TreeWalk.Visitor {
 
   /** False if a folder changed meanwhile. */
   boolean run() throws IOException {
-    TreeWalk.walk(source.directory(), this);
+    LocalWalk.walk(source.directory(), this);
     flush();
     return steady;
   }

@@ -1,17 +1,16 @@
 package dev.drover.files.source;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.api.Bytes;
 import dev.drover.api.Content;
 import dev.drover.api.Document;
 import dev.drover.api.DroverException;
 import dev.drover.api.ItemException;
+import dev.drover.support.MimeTypes;
 import dev.drover.support.OwnerOnly;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URLConnection;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -100,13 +99,11 @@ record LocalFile(Path path, Map<String, Object> stat) {
       }
     }
     String name = String.valueOf(path.getFileName());
-    String type = URLConnection.guessContentTypeFromName(name.replace('#', '_').replace('?', '_'));
+
     return Document.of(key, name)
         .withFolder(folder)
         .withModified(modified())
-        .withContent(
-            Content.primary(
-                requireNonNullElse(type, Content.UNKNOWN_TYPE), size(), bytes(whenGone)));
+        .withContent(Content.primary(MimeTypes.ofName(name), size(), bytes(whenGone)));
   }
 
   Bytes bytes(Supplier<DroverException> whenGone) {

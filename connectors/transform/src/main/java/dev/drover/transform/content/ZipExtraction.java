@@ -10,12 +10,12 @@ import dev.drover.api.Document;
 import dev.drover.api.DroverException;
 import dev.drover.api.ItemException;
 import dev.drover.api.Spool;
+import dev.drover.support.MimeTypes;
 import dev.drover.transform.common.OnFailure;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.URLConnection;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -238,7 +238,7 @@ final class ZipExtraction {
     String name = path.remove(path.size() - 1);
     UnaryOperator<List<String>> below =
         folder -> Stream.concat(folder.stream(), path.stream()).toList();
-    String type = URLConnection.guessContentTypeFromName(name.replaceAll("[#?]", "_"));
+
     // Escaped, so that no name can pass for an entry of a nested archive.
     return archive
         .child(entry.getName().replace("%", "%25").replace("#", "%23"), name)
@@ -247,7 +247,7 @@ final class ZipExtraction {
         .withModified(modified(archive, entry))
         .withContent(
             Content.primary(
-                requireNonNullElse(type, Content.UNKNOWN_TYPE),
+                MimeTypes.ofName(name),
                 entry.getSize(),
                 Bytes.reopening(() -> checked(archive, zip, entry))));
   }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Walks a tree depth first, through symbolic links. {@link Files#walkFileTree} does not tell a
  * file's inode or change time, so with it every file would be looked at twice.
  */
-final class TreeWalk {
+final class LocalWalk {
   /** Is told of each entry once. */
   interface Visitor {
     /** False to pass the folder over. Otherwise its entries follow, and then {@link #leave}. */
@@ -43,12 +43,12 @@ final class TreeWalk {
   private final Visitor visitor;
   private final Deque<Open> open = new ArrayDeque<>();
 
-  private TreeWalk(Visitor visitor) {
+  private LocalWalk(Visitor visitor) {
     this.visitor = visitor;
   }
 
   static void walk(Path top, Visitor visitor) throws IOException {
-    TreeWalk walk = new TreeWalk(visitor);
+    LocalWalk walk = new LocalWalk(visitor);
     try {
       walk.visitFolder(top);
       while (!walk.open.isEmpty()) {
@@ -95,6 +95,7 @@ final class TreeWalk {
     }
   }
 
+  @SuppressWarnings("StreamResourceLeak") // It is closed when it leaves the stack.
   private void visitFolder(Path path) throws IOException {
     BasicFileAttributes attributes;
     try {
