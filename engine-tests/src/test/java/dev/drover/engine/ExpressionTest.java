@@ -78,6 +78,7 @@ class ExpressionTest extends EngineCase {
       ${folder == ['a/b', 'c']} ${folder != ['a/b', 'c']} ${folder == ['a/b']} -> true false false
       ${[prop.pages] == [12]} ${[prop.pages, 1] == [12, 2]} -> true false
       ${folder == ''} ${folder != null} -> false true
+      ${[] == ''} ${'' != []} -> true false
       """)
   void evaluates(String text, String expected) {
     assertThat(template(text).text(DOCUMENT)).isEqualTo(expected);

@@ -295,6 +295,19 @@ class SignOffTest {
     assertThat(out()).isEmptyDirectory();
   }
 
+  @Test
+  void aRollbackLeavesTheCopyOfAnItemThatIsListedWithoutItsContent() throws IOException {
+    papers();
+    String run = map().complete().runId();
+    Files.delete(share().resolve("hr/a.txt"));
+    Files.createSymbolicLink(share().resolve("hr/a.txt"), Path.of("nowhere"));
+    write(share().resolve("hr/b.txt"), "");
+
+    assertThat(map().rollback(run)).isEqualTo(new Rollback.Result(run, 0, 1, 0, 2));
+    assertThat(out().resolve("hr/a.txt")).hasContent("hr/a.txt");
+    assertThat(out().resolve("hr/b.txt")).hasContent("hr/b.txt");
+  }
+
   @ParameterizedTest
   @EnumSource(LedgerKind.class)
   void aNewEmptyFolderIsNotDeliveredAndAnEmptiedOneIs(LedgerKind kind) throws IOException {

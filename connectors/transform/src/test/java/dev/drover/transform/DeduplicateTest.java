@@ -237,6 +237,35 @@ class DeduplicateTest extends SourceFolder {
   }
 
   @Test
+  void aSinkThatIsAddedAfterAnArchiveHasLostTheOriginalGetsTheDuplicate() throws IOException {
+    put("a.zip", zip(Map.of("twin", SAME)));
+    put("b", "same");
+    TestMap before = map().with("steps", List.of(type("Unzip"), DROP, sink("first")));
+    before.complete();
+    put("a.zip", zip(Map.of("other", new byte[1])));
+    before.complete();
+
+    map(type("Unzip"), DROP, sink("first")).complete();
+    assertThat(captured.documents()).map(Document::key).contains("b");
+  }
+
+  @Test
+  void aSinkThatWantsTheOriginalOnlyAfterItHasGoneGetsTheDuplicate() throws IOException {
+    Path original = put("a", "same");
+    put("b", "same");
+    Map<String, Object> picky = sink("picky");
+    picky.put("when", "size > 9");
+    map(DROP, picky).complete();
+    Files.delete(original);
+    map(DROP, picky).complete();
+
+    TestMap map = map(DROP, sink("picky"));
+    map.redeliver();
+    assertThat(map.signOff().reservations()).isEmpty();
+    assertThat(folder.resolve("picky/b")).hasContent("same");
+  }
+
+  @Test
   void anOriginalStaysOneForAnAddedSinkAndForOneThatDoesNotWantIt() throws IOException {
     Path original = put("b", "same");
     map().with("steps", List.of(DROP, sink("first"))).complete();

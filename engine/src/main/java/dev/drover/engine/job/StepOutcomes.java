@@ -14,7 +14,7 @@ record StepOutcomes(Step step, JobRun run, Ledger ledger, StepRunner steps)
   public boolean holds(String documentKey, String sha256) {
     Set<Long> sinks = new HashSet<>();
     addSinksAfter(run.map().steps(), false, sinks);
-    return ledger.items().holds(run.job(), sinks, documentKey, sha256);
+    return ledger.items().holds(run.job(), run.rules().stamp(), sinks, documentKey, sha256);
   }
 
   /**

@@ -141,17 +141,20 @@ final class FindingQueries {
         "''");
   }
 
-  /** Those of some items' deliveries that the source may not be able to give again. */
+  /**
+   * Those of some items' deliveries that the source may not be able to give again. A changed item
+   * takes its copy's place only if it is still that document, and has content: an index or a query
+   * goes on listing a file that has been deleted.
+   */
   String lastCopies(List<Long> items) {
+    String unlisted =
+        "NOT " + listed + " AND (coalesce(i.presence, '') <> 'present' OR " + JobFacts.HAS_RETURNED + ")";
+    String notSucceeded =
+        String.join(" OR ", "r.document <> i.key", "i.state IN ('failed', 'inDoubt')", "i.size <= 0", JobFacts.HAS_RETURNED, JobFacts.HAS_MOVED);
     return receipts(
         "r.item IN " + Ids.bracketed(items),
-        "("
-            + isGone()
-            + " OR coalesce(r.left_out, '') IN ('lost', 'unsure') OR NOT "
-            + listed
-            + " AND coalesce(i.presence, '') <> 'present' OR r.source_version <> i.content_version AND (r.document <> i.key OR "
-            + JobFacts.HAS_RETURNED
-            + "))",
+        "(%s OR coalesce(r.left_out, '') IN ('lost', 'unsure') OR %s OR r.source_version <> i.content_version AND (%s))"
+            .formatted(isGone(), unlisted, notSucceeded),
         "''");
   }
 

@@ -137,12 +137,12 @@ public final class Items {
   }
 
   /** See {@link RunContext.Outcomes#holds}. */
-  public boolean holds(Job job, Set<Long> sinks, String document, String sha256) {
-    record Copy(long sink, boolean good, long listedIn, boolean failed, RuleStamp done) {}
+  public boolean holds(Job job, RuleStamp today, Set<Long> sinks, String document, String sha256) {
+    record Copy(long sink, boolean good, long listedIn, boolean failed, RuleStamp done, boolean lost) {}
     List<Copy> copies =
         database.listByKeys(
             "SELECT DISTINCT r.sink, CASE WHEN (r.verdict IS NULL OR r.verdict = 'unreadable') AND (r.sha256 = ? OR r.content_version = i.content_version) THEN 1 ELSE 0 END,"
-                + " i.listed_run, i.state, coalesce(i.done, '') FROM items i JOIN receipts r ON r.item = i.id WHERE r.sink IN "
+                + " i.listed_run, i.state, coalesce(i.done, ''), coalesce(r.left_out, '') FROM items i JOIN receipts r ON r.item = i.id WHERE r.sink IN "
                 + Ids.bracketed(sinks)
                 + " AND r.document >= ? AND r.document < ? AND (r.document = ? OR r.document > ?) AND",
             row ->
@@ -151,7 +151,7 @@ public final class Items {
                     row.number(2) == 1,
                     row.number(3),
                     row.text(4).equals("failed"),
-                    RuleStamp.parse(row.text(5))),
+                    RuleStamp.parse(row.text(5)), row.text(6).equals("lost") || row.text(6).equals("unsure")),
             job.id(),
             itemKeys(document),
             sha256,
@@ -165,9 +165,13 @@ public final class Items {
         || copies.stream().anyMatch(copy -> lacking.contains(copy.sink()))) {
       return false;
     }
-    // Either the rules have kept it from the other sinks, or a run has yet to offer it to them.
+    if (!lacking.isEmpty() && copies.stream().filter(Copy::good).allMatch(Copy::lost)) {
+      // Its item goes on without it, so nothing tells that it was ever offered to the others.
+      return false;
+    }
+    // Either today's rules have kept it from the other sinks, or a run has yet to offer it to them.
     Copy any = copies.get(0);
-    return any.done().sinks().containsAll(lacking)
+    return lacking.stream().allMatch(sink -> any.done().of(sink).equals(today.of(sink)))
         || (!any.failed() && any.listedIn() >= Runs.lastWholeListing(database, job));
   }
 

@@ -22,6 +22,12 @@ public final class JobFacts {
   private static final String SEPARATE = "separate";
   private static final String RESEMBLES = "resembles";
   private static final String MOVED = "moved";
+  private static final String OF_JOB = "(job)";
+
+  /** {@link #hasMoved} of the job of the item {@code i}. */
+  static final String HAS_MOVED =
+      "EXISTS (SELECT 1 FROM memory m WHERE m.job = i.job AND m.step = '%s' AND m.key = '%s')".formatted(OF_JOB, MOVED);
+
 
   private final Database database;
   private final StepMemory facts;
@@ -31,7 +37,7 @@ public final class JobFacts {
   JobFacts(Database database, Job job) {
     this.database = database;
     this.job = job;
-    facts = new StepMemory(database, job.id(), "(job)");
+    facts = new StepMemory(database, job.id(), OF_JOB);
     returned = new StepMemory(database, job.id(), RETURNED);
   }
 

@@ -65,6 +65,10 @@ final class Arithmetic extends JexlArithmetic {
           && IntStream.range(0, one.size()).allMatch(at -> equals(one.get(at), other.get(at)));
     }
     if (isListAndValue(left, right) || isListAndValue(right, left)) {
+      // People compare with empty text to ask whether there is any value.
+      if ("".equals(left) || "".equals(right)) {
+        return List.of().equals(Expression.plain("".equals(left) ? right : left));
+      }
       throw new BadValue(
           "A list never equals one value. Use contains(list, value), or compare join(list, '/') with it.");
     }
@@ -73,9 +77,9 @@ final class Arithmetic extends JexlArithmetic {
         : super.equals(left, right);
   }
 
-  /** Empty text is left out, since people compare with it to ask whether there is any value. */
+  
   private static boolean isListAndValue(Object list, Object value) {
-    return Expression.plain(list) instanceof List && value != null && !value.equals("");
+    return Expression.plain(list) instanceof List  && value != null;
   }
 
   /** Such as a day and a time, which JEXL would refuse to order and would never find equal. */

@@ -279,6 +279,19 @@ class SourceAccessTest {
   }
 
   @Test
+  void aRollbackLeavesACopyWhoseNameMayStandForAnotherFileInAMovedSource() throws IOException {
+    write("share/a", "first");
+    write("share/b", "bravo");
+    String run = map().complete().runId();
+    TestMap moved =
+        map(type("FileSource", "directory", Files.move(share(), folder.resolve("moved"))));
+    write("moved/a", "second");
+    assertThat(moved.run().error()).contains("--carry-over");
+    assertThat(moved.carryOver().rollback(run).refused()).isOne();
+    assertThat(out().resolve("a")).hasContent("first");
+  }
+
+  @Test
   void aLinkInTheTargetIsNoCopyAndNothingIsRemovedThroughOne() throws IOException {
     Path a = write("share/a", "alpha");
     Path b = write("share/d/b", "bravo");
