@@ -148,9 +148,19 @@ final class FindingQueries {
    */
   String lastCopies(List<Long> items) {
     String unlisted =
-        "NOT " + listed + " AND (coalesce(i.presence, '') <> 'present' OR " + JobFacts.HAS_RETURNED + ")";
+        "NOT "
+            + listed
+            + " AND (coalesce(i.presence, '') <> 'present' OR "
+            + JobFacts.HAS_RETURNED
+            + ")";
     String notSucceeded =
-        String.join(" OR ", "r.document <> i.key", "i.state IN ('failed', 'inDoubt')", "i.size <= 0", JobFacts.HAS_RETURNED, JobFacts.HAS_MOVED);
+        String.join(
+            " OR ",
+            "r.document <> i.key",
+            "i.state IN ('failed', 'inDoubt')",
+            "i.size <= 0",
+            JobFacts.HAS_RETURNED,
+            JobFacts.HAS_MOVED);
     return receipts(
         "r.item IN " + Ids.bracketed(items),
         "(%s OR coalesce(r.left_out, '') IN ('lost', 'unsure') OR %s OR r.source_version <> i.content_version AND (%s))"

@@ -138,7 +138,8 @@ public final class Items {
 
   /** See {@link RunContext.Outcomes#holds}. */
   public boolean holds(Job job, RuleStamp today, Set<Long> sinks, String document, String sha256) {
-    record Copy(long sink, boolean good, long listedIn, boolean failed, RuleStamp done, boolean lost) {}
+    record Copy(
+        long sink, boolean good, long listedIn, boolean failed, RuleStamp done, boolean lost) {}
     List<Copy> copies =
         database.listByKeys(
             "SELECT DISTINCT r.sink, CASE WHEN (r.verdict IS NULL OR r.verdict = 'unreadable') AND (r.sha256 = ? OR r.content_version = i.content_version) THEN 1 ELSE 0 END,"
@@ -151,7 +152,8 @@ public final class Items {
                     row.number(2) == 1,
                     row.number(3),
                     row.text(4).equals("failed"),
-                    RuleStamp.parse(row.text(5)), row.text(6).equals("lost") || row.text(6).equals("unsure")),
+                    RuleStamp.parse(row.text(5)),
+                    row.text(6).equals("lost") || row.text(6).equals("unsure")),
             job.id(),
             itemKeys(document),
             sha256,

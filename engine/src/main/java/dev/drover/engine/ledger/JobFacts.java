@@ -26,8 +26,8 @@ public final class JobFacts {
 
   /** {@link #hasMoved} of the job of the item {@code i}. */
   static final String HAS_MOVED =
-      "EXISTS (SELECT 1 FROM memory m WHERE m.job = i.job AND m.step = '%s' AND m.key = '%s')".formatted(OF_JOB, MOVED);
-
+      "EXISTS (SELECT 1 FROM memory m WHERE m.job = i.job AND m.step = '%s' AND m.key = '%s')"
+          .formatted(OF_JOB, MOVED);
 
   private final Database database;
   private final StepMemory facts;

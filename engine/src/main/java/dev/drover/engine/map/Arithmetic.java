@@ -77,9 +77,8 @@ final class Arithmetic extends JexlArithmetic {
         : super.equals(left, right);
   }
 
-  
   private static boolean isListAndValue(Object list, Object value) {
-    return Expression.plain(list) instanceof List  && value != null;
+    return Expression.plain(list) instanceof List && value != null;
   }
 
   /** Such as a day and a time, which JEXL would refuse to order and would never find equal. */
