@@ -77,6 +77,7 @@ class ExpressionTest extends EngineCase {
       ${contains(['doc', 'PDF'], extension(name))} ${contains(['doc'], 'String')} -> true false
       ${folder == ['a/b', 'c']} ${folder != ['a/b', 'c']} ${folder == ['a/b']} -> true false false
       ${[prop.pages] == [12]} ${[prop.pages, 1] == [12, 2]} -> true false
+      ${folder =~ 'a.*'} ${folder =~ 'c'} ${folder =~ 'b'} ${folder !~ 'c'} -> true true false false
       ${folder == ''} ${folder != null} -> false true
       ${[] == ''} ${'' != []} -> true false
       """)

@@ -139,7 +139,7 @@ final class SqliteBackend implements Backend {
       log.flush();
     } catch (IOException e) {
       throw new FatalException(
-          "The ledger %s failed (%s). Check its disk, then run again."
+          "The ledger %s failed (%s). Check its disk, then start Drover again."
               .formatted(file, DroverException.reason(e)),
           e);
     }

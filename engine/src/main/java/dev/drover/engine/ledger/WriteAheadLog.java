@@ -34,13 +34,13 @@ final class WriteAheadLog implements Closeable {
     long request = requests.incrementAndGet();
     synchronized (this) {
       if (served < request && failure == null) {
+        if (channel == null) {
+          channel =
+              AsynchronousFileChannel.open(
+                  Path.of(database.toRealPath() + "-wal"), StandardOpenOption.WRITE);
+        }
         long waiting = requests.get();
         try {
-          if (channel == null) {
-            channel =
-                AsynchronousFileChannel.open(
-                    Path.of(database.toRealPath() + "-wal"), StandardOpenOption.WRITE);
-          }
           channel.force(false);
           served = waiting;
         } catch (IOException e) {

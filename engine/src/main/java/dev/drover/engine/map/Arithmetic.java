@@ -44,7 +44,9 @@ final class Arithmetic extends JexlArithmetic {
     if (value != null && (container instanceof CharSequence || container instanceof Pattern)) {
       Pattern pattern =
           container instanceof Pattern given ? given : Pattern.compile(container.toString());
-      return Regex.matcher(pattern, value.toString()).matches();
+      List<?> texts = Expression.plain(value) instanceof List<?> list ? list : List.of(value);
+      return texts.stream()
+          .anyMatch(text -> text != null && Regex.matcher(pattern, text.toString()).matches());
     }
     return super.contains(container, value);
   }

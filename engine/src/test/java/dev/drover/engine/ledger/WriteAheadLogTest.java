@@ -1,6 +1,7 @@
 package dev.drover.engine.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
@@ -35,12 +36,12 @@ class WriteAheadLogTest {
   }
 
   @Test
-  void afterAFailedFlushNoLaterOneSucceeds() throws IOException {
+  void aLogThatCannotBeOpenedFailsOnlyThatFlush() throws IOException {
     Path database = Files.createFile(folder.resolve("ledger.db"));
     try (WriteAheadLog log = new WriteAheadLog(database)) {
       assertThatThrownBy(log::flush).isInstanceOf(NoSuchFileException.class);
       Files.createFile(folder.resolve("ledger.db-wal"));
-      assertThatThrownBy(log::flush).isInstanceOf(NoSuchFileException.class);
+      assertThatCode(log::flush).doesNotThrowAnyException();
     }
   }
 }
