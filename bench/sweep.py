@@ -9,7 +9,7 @@ from files import fill
 from harness import Drover, Json, delayed, print_table, scratch, set_aside, side_by_side
 from mailboxes import connection, dovecot, heavy, office
 
-SETTINGS = ["", "--threads 2", "--threads 4", "--threads 8", "--batch-size 50", "--batch-size 200", "--batch-size 1000"]
+SETTINGS = ["", "--threads 2", "--threads 4", "--threads 8", "--batch-size 50", "--batch-size 1000"]
 
 
 def main() -> None:
